@@ -1,0 +1,12 @@
+"""Bounds on what is read. Each is far above anything upstream holds; docs/limits.md lists them."""
+
+MAX_FILE_BYTES = 256 * 2**20
+MAX_SMALL_FILE_BYTES = 32 * 2**20
+"""For every file but detail logs and power readings."""
+MAX_LINE_BYTES = 64 * 2**20
+MAX_LINES = 1_000_000
+MAX_VALUE_CHARACTERS = 65_536
+MAX_PROBLEMS = 1_000
+MAX_JSON_DEPTH = 64
+MAX_JSON_VALUES = 1_000_000
+MAX_TREE_PATHS = 3_000_000
