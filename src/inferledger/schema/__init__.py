@@ -1,0 +1,40 @@
+"""Every table and column, declared once. Importing this loads neither Polars nor PyArrow."""
+
+from inferledger.schema.comparisons import COMPARISON_TABLES
+from inferledger.schema.details import ACCURACY, COMPLIANCE, LATENCIES, SYSTEMS
+from inferledger.schema.model import Column, Table
+from inferledger.schema.provenance import CHANGES, FINDINGS, LINEAGE, SOURCE_FILES
+from inferledger.schema.results import NUMERIC_COLUMNS, RESULTS, SCENARIOS, TRACED_COLUMNS
+
+FORMAT_VERSION = 1
+"""Raised only when an older reader would misread a release. A new column or table doesn't raise it."""
+
+COMPARED_TABLES = (RESULTS, SYSTEMS, LATENCIES, ACCURACY, COMPLIANCE)
+"""The tables that ``changes`` covers."""
+
+ROUND_TABLES = (*COMPARED_TABLES, SOURCE_FILES, LINEAGE, FINDINGS)
+"""The tables that each round contributes rows to by itself."""
+
+TABLES = {table.name: table for table in (*ROUND_TABLES, *COMPARISON_TABLES, CHANGES)}
+
+__all__ = [
+    "ACCURACY",
+    "CHANGES",
+    "COMPARED_TABLES",
+    "COMPARISON_TABLES",
+    "COMPLIANCE",
+    "FINDINGS",
+    "FORMAT_VERSION",
+    "LATENCIES",
+    "LINEAGE",
+    "NUMERIC_COLUMNS",
+    "RESULTS",
+    "ROUND_TABLES",
+    "SCENARIOS",
+    "SOURCE_FILES",
+    "SYSTEMS",
+    "TABLES",
+    "TRACED_COLUMNS",
+    "Column",
+    "Table",
+]

@@ -1,0 +1,128 @@
+"""Tables that describe a result's system, and hold its values that don't fit one row."""
+
+from inferledger.schema import shared
+from inferledger.schema.model import Column, Table
+
+SYSTEMS = Table(
+    "systems",
+    "One row is one submitted system that has results, normalised, with the declared text beside it. "
+    "Canonical names come from a model-labelled catalog.",
+    key=("system_key",),
+    columns=(
+        shared.SYSTEM_KEY,
+        shared.ROUND,
+        shared.DIVISION,
+        shared.SUBMITTER,
+        shared.SYSTEM_ID,
+        shared.ORGANIZATION,
+        Column("declared_submitter", "string", "`submitter`, as the system file has it."),
+        shared.SYSTEM_NAME,
+        shared.SUITE,
+        shared.AVAILABILITY,
+        shared.DECLARED_AVAILABILITY,
+        shared.ACCELERATOR,
+        shared.DECLARED_ACCELERATOR,
+        Column("accelerator_vendor", "string", "From the catalog."),
+        Column("accelerator_model", "string", "The short model name, such as `B300`, from the catalog."),
+        Column("accelerator_form_factor", "string", "Such as `SXM` or `PCIe`, where it is known."),
+        Column("accelerator_memory_gb", "float64", "Of one accelerator.", unit="GB"),
+        Column("declared_accelerator_memory", "string", "`accelerator_memory_capacity`, as the system file has it."),
+        Column("accelerator_power_cap_watts", "float64", "A power limit that the name states.", unit="W"),
+        shared.ACCELERATOR_COUNT,
+        Column("declared_accelerator_count", "int64", "Nodes times accelerators per node, before any correction."),
+        Column("declared_accelerators_per_node", "string", "`accelerators_per_node`, as the system file has it."),
+        shared.NODE_COUNT,
+        shared.PER_ACCELERATOR_NOTE,
+        Column("host_processor", "string", "As declared."),
+        Column("host_processors_per_node", "int64", "As declared."),
+        shared.SOFTWARE,
+        Column("other_software", "string", "`other_software_stack`, as declared."),
+        Column("operating_system", "string", "As declared."),
+        Column("hardware_notes", "string", "`hw_notes`, as declared."),
+        Column("software_notes", "string", "`sw_notes`, as declared."),
+        shared.SOURCE_PATH.optional("The system file. Null where there is none."),
+    ),
+)
+
+LATENCIES = Table(
+    "latencies",
+    "One row is one latency statistic, or logged limit, of one result. Derived results have none: see the "
+    "result whose log they reuse.",
+    key=("result_id", "metric", "statistic"),
+    columns=(
+        shared.RESULT_ID,
+        Column(
+            "metric",
+            "string",
+            "`end_to_end` is per query; MultiStream also has `per_sample`. Offline issues everything at once, "
+            "so its latency is `time_in_queue`.",
+            required=True,
+            allowed=("end_to_end", "per_sample", "time_in_queue", "ttft", "tpot"),
+        ),
+        Column(
+            "statistic",
+            "string",
+            "`min`, `mean`, `max`, a percentile such as `p99.9`, an early-stopping `p99_estimate`, or `limit`.",
+            required=True,
+        ),
+        shared.ROUND,
+        Column("latency_ms", "float64", "The logged nanoseconds, in milliseconds.", unit="ms", required=True),
+        shared.LOG_KEY,
+        shared.RAW_TEXT,
+        shared.SOURCE_PATH,
+        shared.SOURCE_LINE,
+    ),
+)
+
+ACCURACY = Table(
+    "accuracy",
+    "One row is one accuracy metric of one result, with its round's bounds. Bounds bind only the closed division.",
+    key=("result_id", "metric"),
+    columns=(
+        shared.RESULT_ID,
+        Column(
+            "metric",
+            "string",
+            "The checker's name. `WER` is 100 minus the error rate, and `GEN_LEN` counts characters.",
+            required=True,
+        ),
+        shared.ROUND,
+        Column(
+            "metric_value",
+            "float64",
+            "On the scale of the bounds: a fraction from the endpoints harness is multiplied by 100 where they "
+            "are in percent.",
+            required=True,
+        ),
+        Column("at_least", "float64", "The lower bound, if any."),
+        Column("at_most", "float64", "The upper bound, if any."),
+        Column("meets_bounds", "bool", "Null where the metric has no bound."),
+        shared.LOG_KEY,
+        shared.RAW_TEXT,
+        shared.SOURCE_PATH,
+        shared.SOURCE_LINE,
+    ),
+)
+
+COMPLIANCE = Table(
+    "compliance",
+    "One row is one compliance test's verdict on one result. TEST01's `TEST FAIL` line alone is no verdict, "
+    "and TEST06 passes without printing `TEST PASS`.",
+    key=("result_id", "test_name"),
+    columns=(
+        shared.RESULT_ID,
+        Column("test_name", "string", "Such as `TEST01`.", required=True),
+        shared.ROUND,
+        Column(
+            "verdict",
+            "string",
+            "`inconclusive` where the files don't settle it.",
+            required=True,
+            allowed=("pass", "fail", "inconclusive"),
+        ),
+        Column("basis", "string", "What the verdict rests on.", required=True),
+        shared.RAW_TEXT.optional("The deciding text. Null where a file says nothing."),
+        shared.SOURCE_PATH,
+        shared.SOURCE_LINE.optional("The deciding line. Null where a file says nothing."),
+    ),
+)

@@ -1,0 +1,44 @@
+"""The declared tables as Polars frames."""
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from inferledger.schema.model import Table
+
+Tables = Mapping[str, pl.DataFrame]
+
+_TYPES: dict[str, pl.DataType] = {
+    "string": pl.String(),
+    "int64": pl.Int64(),
+    "float64": pl.Float64(),
+    "bool": pl.Boolean(),
+}
+
+
+def polars_schema(table: Table) -> dict[str, pl.DataType]:
+    return {column.name: _TYPES[column.type] for column in table.columns}
+
+
+def from_rows(table: Table, rows: Sequence[Sequence[object]], names: Sequence[str] | None = None) -> pl.DataFrame:
+    """A frame of the named columns, or of all, from one tuple for each row."""
+    schema = polars_schema(table)
+    names = names or table.column_names
+    columns = zip(*rows, strict=True) if rows else [()] * len(names)
+    return pl.DataFrame([pl.Series(name, values, schema[name]) for name, values in zip(names, columns, strict=True)])
+
+
+def with_declared_columns(table: Table, frame: pl.DataFrame) -> pl.DataFrame:
+    """Exactly the table's columns, in order and type. One that the frame lacks is null."""
+    return frame.with_columns(
+        pl.lit(None).alias(name) for name in table.column_names if name not in frame.columns
+    ).select(pl.col(name).cast(dtype) for name, dtype in polars_schema(table).items())
+
+
+def conform(table: Table, frame: pl.DataFrame) -> pl.DataFrame:
+    """The frame as it is published: the declared columns, sorted by key."""
+    return with_declared_columns(table, frame).sort(table.key, maintain_order=True)
+
+
+def empty(table: Table) -> pl.DataFrame:
+    return pl.DataFrame(schema=polars_schema(table))

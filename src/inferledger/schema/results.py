@@ -1,0 +1,224 @@
+"""The ``results`` table."""
+
+from inferledger.schema import shared
+from inferledger.schema.model import Column, Table
+
+SCENARIOS = ("Offline", "Server", "Interactive", "SingleStream", "MultiStream")
+_COMPARABLE = "per_accelerator_note IS NULL"
+
+_IDENTITY = (
+    shared.RESULT_ID,
+    shared.SYSTEM_KEY,
+    shared.ROUND,
+    Column("result_dir", "string", "`<division>/<submitter>/results/<system_id>/<model>/<scenario>`.", required=True),
+    shared.DIVISION,
+    shared.SUBMITTER,
+    shared.SYSTEM_ID,
+    Column("model", "string", "The model's directory. In the open division it is what ran.", required=True),
+    Column(
+        "round_order",
+        "int64",
+        "The round as a number to sort by: 601 for v6.1.",
+        required=True,
+        formula="CAST(SPLIT_PART(SUBSTR(round, 2), '.', 1) AS BIGINT) * 100 "
+        "+ CAST(SPLIT_PART(round, '.', 2) AS BIGINT)",
+    ),
+    shared.ORGANIZATION,
+    shared.SYSTEM_NAME,
+    shared.SUITE,
+    shared.AVAILABILITY,
+    shared.DECLARED_AVAILABILITY,
+    shared.SOFTWARE,
+    Column("benchmark", "string", "The official name. In the open division it names the task only.", required=True),
+    Column("benchmark_family", "string", "The benchmark without its accuracy tier.", required=True),
+    Column("accuracy_tier", "string", "`95`, `99` or `99.9`, where the benchmark has tiers."),
+    Column("scenario", "string", "From the directory.", required=True, allowed=SCENARIOS),
+    Column("harness", "string", "What timed the run.", required=True, allowed=("loadgen", "endpoints")),
+)
+
+_SCORE = (
+    Column("score", "float64", "The official figure, in `score_unit`.", required=True),
+    Column(
+        "score_unit",
+        "string",
+        "The unit of the logged field, whatever upstream's table calls it.",
+        required=True,
+        allowed=("tokens/s", "samples/s", "queries/s", "ms", "streams"),
+    ),
+    Column(
+        "score_statistic",
+        "string",
+        "What the score is: `throughput`, `scheduled_rate`, `completed_rate`, `streams`, a `mean` latency, "
+        "a measured `p90`, or an early-stopping estimate such as `p90_estimate`.",
+        required=True,
+    ),
+    Column("higher_is_better", "bool", "False for latencies.", required=True),
+    Column(
+        "is_valid",
+        "bool",
+        "LoadGen's verdict. For the endpoints harness: the run completed and no sample failed.",
+    ),
+    Column("derived_from_scenario", "string", "Set only where the log is of another scenario.", allowed=SCENARIOS),
+    Column(
+        "lane_id",
+        "string",
+        "What may be compared: division, benchmark, scenario, unit and statistic; in the open division, the "
+        "model too. Tiers that score alike share a lane.",
+        required=True,
+    ),
+    Column(
+        "run_id", "string", "The blob id of the performance summary. Rows that share it are one run.", required=True
+    ),
+    Column(
+        "is_primary",
+        "bool",
+        "True on one row per round, run and lane: the stricter tier, then the lowest path.",
+        required=True,
+    ),
+)
+
+_RATES = (
+    Column(
+        "samples_per_second",
+        "float64",
+        "As measured (Server: completed). Null on latency scenarios.",
+        unit="samples/s",
+    ),
+    Column(
+        "tokens_per_second",
+        "float64",
+        "Output tokens, as measured. Null on latency scenarios. Longer answers raise it.",
+        unit="tokens/s",
+    ),
+    Column("sample_count", "int64", "The samples of the timed run.", unit="samples"),
+    Column("tokens_per_sample", "float64", "TOKENS_PER_SAMPLE of the accuracy run.", unit="tokens"),
+    Column(
+        "measured_tokens_per_sample",
+        "float64",
+        "The mean output length of the timed run.",
+        unit="tokens",
+        formula="tokens_per_second / samples_per_second",
+    ),
+    Column(
+        "token_basis",
+        "string",
+        "Whether tokens were counted, are a constant per sample (gptj), or mean what each harness chose (whisper).",
+        allowed=("counted", "constant", "harness_defined"),
+    ),
+    Column(
+        "implied_samples_per_second",
+        "float64",
+        "The common shortcut, kept as a cross-check. Prefer `samples_per_second`.",
+        unit="samples/s",
+        formula="tokens_per_second / tokens_per_sample",
+    ),
+    Column("reference_tokens_per_sample", "float64", "The benchmark's reference output length.", unit="tokens"),
+    Column(
+        "normalized_tokens_per_second",
+        "float64",
+        "Tokens/s if every answer had the reference length.",
+        unit="tokens/s",
+        formula="samples_per_second * reference_tokens_per_sample",
+    ),
+)
+
+_ACCELERATORS = (
+    shared.ACCELERATOR,
+    shared.DECLARED_ACCELERATOR,
+    shared.ACCELERATOR_COUNT,
+    shared.NODE_COUNT,
+    Column(
+        "samples_per_second_per_accelerator",
+        "float64",
+        "Derived here, and not verified by MLCommons.",
+        unit="samples/s",
+        formula="samples_per_second / accelerator_count",
+        only_where=_COMPARABLE,
+    ),
+    Column(
+        "tokens_per_second_per_accelerator",
+        "float64",
+        "Derived here, and not verified by MLCommons.",
+        unit="tokens/s",
+        formula="tokens_per_second / accelerator_count",
+        only_where=_COMPARABLE,
+    ),
+    Column(
+        "accelerator_seconds_per_sample",
+        "float64",
+        "Accelerator time for one sample. Derived here, and not verified by MLCommons.",
+        unit="s",
+        formula="accelerator_count / samples_per_second",
+        only_where=_COMPARABLE,
+    ),
+    shared.PER_ACCELERATOR_NOTE,
+)
+
+_LATENCY = (
+    Column("latency_p99_ms", "float64", "End to end, per query. Null in Offline and on derived results.", unit="ms"),
+    Column("ttft_p99_ms", "float64", "Time to first token. Null in Offline.", unit="ms"),
+    Column("tpot_p99_ms", "float64", "Time per output token. Null in Offline.", unit="ms"),
+    Column("latency_limit_ms", "float64", "The end-to-end limit, as logged; else the closed division's.", unit="ms"),
+    Column("ttft_limit_ms", "float64", "The TTFT limit, as logged; else the closed division's.", unit="ms"),
+    Column("tpot_limit_ms", "float64", "The TPOT limit, as logged; else the closed division's.", unit="ms"),
+)
+
+_QUALITY = (
+    Column("precision", "string", "The weights' type as declared, normalised. A declaration can be wrong."),
+    Column("declared_precision", "string", "`weight_data_types`, as the measurements file has it."),
+    Column("accuracy_metric", "string", "The benchmark's headline metric. `accuracy` has the others."),
+    Column("accuracy_value", "float64", "Its value, on the scale of its bounds."),
+    Column("accuracy_sample_count", "int64", "The samples that the accuracy run scored, if it says.", unit="samples"),
+    Column(
+        "meets_accuracy_target",
+        "bool",
+        "Whether every bound of the round is met. Only the closed division has to meet them.",
+    ),
+)
+
+_POWER = (
+    Column("power_watts", "float64", "Mean measured power of the whole system during the timed run.", unit="W"),
+    Column("energy_per_query_joules", "float64", "The official figure of SingleStream and MultiStream.", unit="J"),
+    Column(
+        "joules_per_sample",
+        "float64",
+        "From measured power only. On latency scenarios, a query's energy over its samples.",
+        unit="J",
+        formula="power_watts / samples_per_second",
+    ),
+    Column(
+        "joules_per_token", "float64", "From measured power only.", unit="J", formula="power_watts / tokens_per_second"
+    ),
+)
+
+_PROVENANCE = (
+    Column("public_id", "string", "From the round's own table. It names a system, not a row, and can move."),
+    Column(
+        "official_status",
+        "string",
+        "The score against the round's own table, units converted. A wrong label, flag or count is only a finding.",
+        required=True,
+        allowed=("matches", "differs", "absent", "no_table"),
+    ),
+    shared.SOURCE_PATH,
+    shared.SOURCE_LINE,
+    shared.SOURCE_COMMIT,
+    Column("source_url", "string", "A permalink to the score's line, if the source has a web address."),
+)
+
+RESULTS = Table(
+    "results",
+    "One row is one result directory. Compare rows only within a `lane_id`, and filter on `is_primary` so "
+    "that a run filed twice counts once. The `source_*` columns say where `score` stands.",
+    key=("result_id",),
+    columns=(*_IDENTITY, *_SCORE, *_RATES, *_ACCELERATORS, *_LATENCY, *_QUALITY, *_POWER, *_PROVENANCE),
+)
+
+NUMERIC_COLUMNS = [column.name for column in RESULTS.columns if column.is_numeric]
+
+TRACED_COLUMNS = tuple(
+    column.name
+    for column in RESULTS.columns
+    if column.is_numeric or column.name in ("accelerator", "precision", "availability", "is_valid", "public_id")
+)
+"""The columns whose every non-null value has rows in ``lineage``."""

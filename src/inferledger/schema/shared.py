@@ -1,0 +1,35 @@
+"""Columns that several tables have. One name has one meaning."""
+
+from inferledger.schema.model import Column
+
+RESULT_ID = Column("result_id", "string", "`<round>/<result_dir>`. It never moves, unlike a public id.", required=True)
+SYSTEM_KEY = Column("system_key", "string", "`<round>/<division>/<submitter>/<system_id>`.", required=True)
+ROUND = Column("round", "string", "The round, such as `v6.0`.", required=True)
+DIVISION = Column("division", "string", "As in the path.", required=True, allowed=("closed", "open", "network"))
+SUBMITTER = Column("submitter", "string", "The submitter's directory, as in the path.", required=True)
+SYSTEM_ID = Column("system_id", "string", "As in the path. It repeats across submitters.", required=True)
+ORGANIZATION = Column("organization", "string", "The submitter under one name across rounds.", required=True)
+SYSTEM_NAME = Column("system_name", "string", "As declared. Never read an accelerator count from it.")
+SUITE = Column("suite", "string", "`datacenter`, `edge` or `datacenter,edge`.")
+AVAILABILITY = Column(
+    "availability", "string", "The system's status, normalised.", allowed=("available", "preview", "rdi")
+)
+DECLARED_AVAILABILITY = Column("declared_availability", "string", "`status`, as the system file has it.")
+SOFTWARE = Column("software", "string", "The declared framework.")
+ACCELERATOR = Column(
+    "accelerator",
+    "string",
+    "The canonical model, `mixed` for several kinds, or the declared name if the catalog lacks it. "
+    "Null where none is named.",
+)
+DECLARED_ACCELERATOR = Column("declared_accelerator", "string", "`accelerator_model_name`, as the system file has it.")
+ACCELERATOR_COUNT = Column("accelerator_count", "int64", "The true total over all nodes; 0 for CPU-only.")
+NODE_COUNT = Column("node_count", "int64", "The declared number of nodes.")
+PER_ACCELERATOR_NOTE = Column(
+    "per_accelerator_note", "string", "Why there are no per-accelerator figures. Null where they apply."
+)
+SOURCE_PATH = Column("source_path", "string", "The file that the value was read from.", required=True)
+SOURCE_LINE = Column("source_line", "int64", "Its line in that file, counted as git does.", required=True)
+SOURCE_COMMIT = Column("source_commit", "string", "The commit that was read. Null for a plain folder.")
+LOG_KEY = Column("log_key", "string", "The key or label that the file gives the value.", required=True)
+RAW_TEXT = Column("raw_text", "string", "The value as the file spells it, without quotes or escapes.", required=True)
