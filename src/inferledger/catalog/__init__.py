@@ -1,0 +1,1 @@
+"""Facts about rounds, benchmarks, accelerators and organisations: data files and their loaders."""
