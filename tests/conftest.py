@@ -1,0 +1,43 @@
+import os
+
+import pytest
+
+from support import corpus
+from support.shared_folder import made_once
+
+os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
+_KEPT = ("INFERLEDGER_CORPUS", "INFERLEDGER_TEST_")
+
+
+@pytest.fixture(autouse=True)
+def isolated_environment(monkeypatch, tmp_path):
+    """No test sees the user's settings or cache, and none can fall back to the default source."""
+    for name in list(os.environ):
+        if name.startswith("INFERLEDGER_") and not name.startswith(_KEPT):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("INFERLEDGER_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("INFERLEDGER_SOURCE", str(tmp_path / "no-source"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
+
+
+@pytest.fixture(scope="session")
+def demo_dataset(tmp_path_factory):
+    """The demo's dataset. Copy it, with symlinks=True, before changing it."""
+    from inferledger_pipelines.demo import build_demo
+
+    return made_once(tmp_path_factory, "demo", lambda folder: build_demo(str(folder)))
+
+
+@pytest.fixture(scope="session")
+def corpus_dataset(tmp_path_factory):
+    """The eight real rounds of the corpus, built. Copy it, with symlinks=True, before changing it."""
+    from inferledger.build.settings import Settings
+    from inferledger_pipelines.build import build
+
+    source = str(corpus.corpus_mirror())
+
+    def make(folder):
+        outcome = build(Settings(source=source, out=str(folder), cache=tmp_path_factory.mktemp("corpus-cache")))
+        assert not outcome.failures
+
+    return made_once(tmp_path_factory, "corpus", make)

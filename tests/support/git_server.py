@@ -1,0 +1,164 @@
+"""A real smart-HTTP git server on loopback, over `git http-backend`, with faults that a test can switch on."""
+
+import base64
+import contextlib
+import gzip
+import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from support.repos import git_environment
+
+
+class Request(NamedTuple):
+    method: str
+    path: str
+
+
+class GitServer:
+    """Serves each repository `root/<name>`, bare or not, as `<url>/<name>`, with or without `.git`.
+
+    Faults are attributes, and may change at any time. Those that count run down to 0; `math.inf` never does.
+    """
+
+    def __init__(self, root: Path):
+        self.root = Path(root)
+        self.requests = []
+        self.bytes_sent = 0
+
+        self.stall = 0  # Leave this many requests unanswered.
+        self.errors = 0  # Answer this many requests with `error_status`.
+        self.error_status = 503
+        self.drop_packs = 0  # Close the connection half-way through this many packs.
+        self.stall_packs = 0  # Go silent half-way through this many packs.
+        self.unauthorized = False  # Answer everything with 401.
+        self.token = None  # Answer 401 unless this is the user name or the password.
+        self.missing_status = 404  # GitHub answers 401 for a repository that isn't there.
+        self.ignore_filters = False
+        self.old_protocol = False  # Speak protocol 0, and serve only what a ref points at.
+
+        self.stalled = threading.Event()  # Set once a client has been left waiting.
+        self._closing = threading.Event()
+        self._lock = threading.Lock()
+
+    def __enter__(self):
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.owner = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._closing.set()
+        self._server.shutdown()
+        self._server.server_close()
+
+    def reset_counts(self):
+        self.requests.clear()
+        self.bytes_sent = 0
+
+    def _take(self, fault):
+        with self._lock:
+            due = getattr(self, fault) > 0
+            if due:
+                setattr(self, fault, getattr(self, fault) - 1)
+            return due
+
+    def _hang(self):
+        self.stalled.set()
+        self._closing.wait()
+
+    def _find(self, name):
+        stem = name.removesuffix(".git")
+        for candidate in (f"{stem}/.git", f"{stem}.git", stem):
+            if ".." not in Path(candidate).parts and (self.root / candidate / "HEAD").is_file():
+                return candidate
+        return None
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        with contextlib.suppress(ConnectionError):
+            self._serve(self.server.owner)
+
+    do_POST = do_GET
+
+    def log_message(self, *_):
+        """Keep the tests' output quiet."""
+
+    def _serve(self, owner):
+        owner.requests.append(Request(self.command, self.path))
+        body = self._body()
+        path, _, query = self.path.partition("?")
+        action = "/info/refs" if path.endswith("/info/refs") else "/git-upload-pack"
+        repository = owner._find(unquote(path.removesuffix(action)).strip("/"))
+        if owner._take("stall"):
+            owner._hang()
+        elif owner._take("errors"):
+            self._refuse(owner.error_status)
+        elif owner.unauthorized or (owner.token and owner.token not in self._credentials()):
+            self._refuse(401)
+        elif repository is None:
+            self._refuse(owner.missing_status)
+        else:
+            self._reply(owner, self._backend(owner, f"/{repository}{action}", query, body))
+
+    def _body(self):
+        if self.headers.get("Transfer-Encoding") == "chunked":
+            body = b""
+            while size := int(self.rfile.readline(), 16):
+                body += self.rfile.read(size + 2)[:-2]
+            self.rfile.readline()
+        else:
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        return gzip.decompress(body) if self.headers.get("Content-Encoding") == "gzip" else body
+
+    def _credentials(self):
+        return base64.b64decode(self.headers.get("Authorization", "").removeprefix("Basic ")).decode().split(":", 1)
+
+    def _refuse(self, status):
+        self.send_response(status)
+        if status == 401:
+            self.send_header("WWW-Authenticate", 'Basic realm="git"')
+        self.send_header("Content-Length", "0")
+        self.end_headers()
+
+    def _backend(self, owner, path, query, body):
+        environment = git_environment() | {
+            "GIT_PROJECT_ROOT": str(owner.root),
+            "GIT_HTTP_EXPORT_ALL": "1",
+            "GIT_PROTOCOL": "" if owner.old_protocol else self.headers.get("Git-Protocol", ""),
+            "REQUEST_METHOD": self.command,
+            "PATH_INFO": path,
+            "QUERY_STRING": query,
+            "CONTENT_TYPE": self.headers.get("Content-Type", ""),
+            "CONTENT_LENGTH": str(len(body)),
+        }
+        command = [
+            *("git", "-c", "safe.directory=*"),
+            *("-c", f"uploadpack.allowFilter={not owner.ignore_filters}"),
+            *("-c", f"uploadpack.allowAnySHA1InWant={not owner.old_protocol}"),
+            "http-backend",
+        ]
+        return subprocess.run(command, input=body, env=environment, capture_output=True).stdout
+
+    def _reply(self, owner, output):
+        head, _, body = output.partition(b"\r\n\r\n")
+        headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
+        self.send_response(int(headers.pop("Status", "200")[:3]))
+        for name, value in (headers | {"Content-Length": str(len(body))}).items():
+            self.send_header(name, value)
+        self.end_headers()
+
+        pack = body.find(b"\x01PACK")
+        stall = pack >= 0 and owner._take("stall_packs")
+        if stall or (pack >= 0 and owner._take("drop_packs")):
+            body = body[: (pack + len(body)) // 2]
+        with owner._lock:
+            owner.bytes_sent += len(body)
+        self.wfile.write(body)
+        if stall:
+            owner._hang()
