@@ -1,0 +1,98 @@
+"""Finding the rounds under a base: a folder or URL that holds ``inference_results_<round>``."""
+
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from inferledger import rounds
+from inferledger.errors import RoundNotFoundError, SourceError
+from inferledger.sources.network import list_refs
+from inferledger.sources.urls import Url, parse_location, redact
+
+DEFAULT_BASE = "https://github.com/mlcommons"
+
+_PREFIX = "inference_results_"
+_SUFFIXES = ("", ".git", ".bundle")
+# Every later round follows from these two by `next_rounds`.
+_FIRST_ROUNDS = ("v0.5", "v0.7")
+_THREADS = 4
+_MAX_NEW_ROUNDS = 64
+
+
+def next_rounds(name: str) -> list[str]:
+    """The names that the round after this one could have."""
+    major, minor = rounds.round_number(name)
+    return [name for name in (f"v{major}.{minor + 1}", f"v{major + 1}.0") if rounds.is_round(name)]
+
+
+def locate(base: str, round_name: str) -> str:
+    """Where a round is. A URL is only joined, and keeps its credentials."""
+    name = rounds.round_name(round_name)
+    place = parse_location(base)
+    if isinstance(place, Url):
+        return f"{base.rstrip('/')}{'' if base.endswith(':') else '/'}{_PREFIX}{name}"
+    found = _list_folder(place)
+    if name in found:
+        return found[name]
+    if found:
+        raise RoundNotFoundError(f"{place} has no round {name}. Choose among those that it has: {', '.join(found)}.")
+    raise RoundNotFoundError(
+        f"{place} has no {_PREFIX}{name}, nor any other round. "
+        f"If it is itself the round, give it as --repo {name}={place}."
+    )
+
+
+def discover(base: str, known: Iterable[str]) -> dict[str, str]:
+    """The location of each round under ``base``, oldest first.
+
+    A server can't be listed, so it is asked for the known rounds and for those that could follow them.
+    """
+    place = parse_location(base)
+    if isinstance(place, Path):
+        return _list_folder(place)
+
+    asked = {rounds.round_name(name) for name in known} or set(_FIRST_ROUNDS)
+    newest = max(asked, key=rounds.round_number)
+    asked.update(next_rounds(newest))
+    wave, found = _in_order(asked), []
+    limit = len(asked) + _MAX_NEW_ROUNDS
+    with ThreadPoolExecutor(_THREADS) as pool:
+        while wave:
+            answers = pool.map(_is_published, [locate(base, name) for name in wave])
+            hits = [name for name, published in zip(wave, answers, strict=True) if published]
+            found += hits
+            if len(found) > limit:
+                raise SourceError(f"{redact(base)} answers for any round's name. Check the URL, or name each --round.")
+            new = (hit for hit in hits if rounds.round_number(hit) > rounds.round_number(newest))
+            wave = _in_order({name for hit in new for name in next_rounds(hit)} - asked)
+            asked.update(wave)
+    return {name: locate(base, name) for name in _in_order(found)}
+
+
+def _is_published(location: str) -> bool:
+    url = parse_location(location)
+    assert isinstance(url, Url)
+    try:
+        return bool(list_refs(url))
+    except RoundNotFoundError:
+        return False
+
+
+def _list_folder(folder: Path) -> dict[str, str]:
+    try:
+        entries = {entry.name for entry in folder.iterdir() if entry.name.startswith(_PREFIX) and entry.exists()}
+    except OSError as error:
+        raise SourceError(
+            f"Can't list the source {folder} ({error.strerror}). Give a folder or URL that holds {_PREFIX}<round>."
+        ) from None
+    found: dict[str, str] = {}
+    for suffix in _SUFFIXES:
+        for entry in entries:
+            name = entry.removeprefix(_PREFIX).removesuffix(suffix)
+            if rounds.is_round(name) and entry.endswith(suffix):
+                found.setdefault(name, str(folder / entry))
+    return {name: found[name] for name in _in_order(found)}
+
+
+def _in_order(names: Iterable[str]) -> list[str]:
+    return sorted(names, key=rounds.round_number)
