@@ -1,0 +1,81 @@
+"""CSV as spreadsheets save it: any common delimiter, title rows above the header, decimal commas."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from inferledger.harness.records import to_number
+from inferledger.limits import MAX_VALUE_CHARACTERS
+
+_DELIMITERS = ",;\t|"
+_MOST_TITLE_ROWS = 30
+_POINT_DECIMAL = re.compile(r"[-+]?[0-9]{1,3}(?:,[0-9]{3})+\.[0-9]+|[-+]?[0-9]{1,3}(?:,[0-9]{3}){2,}")
+_COMMA_DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,3}(?:\.[0-9]{3})+|[0-9]+),[0-9]+(?:[eE][-+]?[0-9]+)?")
+_EITHER = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
+
+
+class Row(NamedTuple):
+    cells: list[str]
+    line: int
+    line_end: int
+
+
+class Sheet(NamedTuple):
+    delimiter: str
+    header: Row
+    """Its cells are in lower case, with words joined by underscores."""
+    rows: list[Row]
+
+
+class LongCellError(Exception):
+    """Nothing from this line on can be trusted, since the cell may have swallowed rows."""
+
+    def __init__(self, line: int) -> None:
+        super().__init__(f"a cell is longer than {MAX_VALUE_CHARACTERS:,} characters, as when a quote is left open")
+        self.line = line
+
+
+def read_sheet(text: str, is_header: Callable[[list[str]], bool]) -> Sheet | None:
+    """The rows that hold something below the first row that ``is_header`` accepts. Raises ``LongCellError``."""
+    for delimiter in _DELIMITERS:
+        rows = _rows(text, delimiter)
+        try:
+            headers = (row._replace(cells=[column_name(cell) for cell in row.cells]) for row in rows)
+            header = next((row for row in islice(headers, _MOST_TITLE_ROWS) if is_header(row.cells)), None)
+        except LongCellError:
+            continue
+        if header:
+            return Sheet(delimiter, header, list(rows))
+    return None
+
+
+def column_name(text: str) -> str:
+    return re.sub(r"[\s_-]+", "_", text.strip().lower())
+
+
+def _rows(text: str, delimiter: str) -> Iterator[Row]:
+    lines = (line.rstrip("\r").replace("\r", " ") + "\n" for line in text.split("\n"))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    # The csv module's own bound on a cell is one for the whole process, and other libraries lift it on import.
+    try:
+        for cells in reader:
+            if any(len(cell) > MAX_VALUE_CHARACTERS for cell in cells):
+                raise LongCellError(line)
+            if any(cell.strip() for cell in cells):
+                yield Row([cell.strip() for cell in cells], line, reader.line_num)
+            line = reader.line_num + 1
+    except csv.Error:
+        raise LongCellError(line) from None
+
+
+def sheet_number(text: str, delimiter: str) -> float | None:
+    """A cell's number. None for ``1,234``, which could be either reading, unless semicolons settle it."""
+    text = re.sub(r"(?<=[0-9])[\s'\u2019](?=[0-9]{3})", "", text)
+    if _POINT_DECIMAL.fullmatch(text):
+        return to_number(text.replace(",", ""))
+    if _COMMA_DECIMAL.fullmatch(text) and (delimiter == ";" or not _EITHER.fullmatch(text)):
+        return to_number(text.replace(".", "").replace(",", "."))
+    return to_number(text)

@@ -1,0 +1,106 @@
+"""LoadGen's ``mlperf_log_detail.txt`` from v1.0 on: one ``:::MLLOG`` JSON record a line."""
+
+import re
+import sys
+from functools import lru_cache
+
+import msgspec
+
+from inferledger import limits
+from inferledger.harness.json_lines import read_json
+from inferledger.harness.records import Parsed, Problem, Reading, record, to_number
+from inferledger.harness.text import decode, parser, too_many_problems
+
+_MARKER = b":::MLLOG "
+_ANY_MARKER = re.compile(rb":::MLLOG\b", re.IGNORECASE)
+_KEY = re.compile(rb'"key"\s*:\s*"([^"]{1,100})"', re.IGNORECASE)
+_LONGEST_RECORD = 1500
+"""Only lists of sample ids, file hashes and messages are longer. They are most of the bytes."""
+_OUTCOME = re.compile(r"(?:result|early_stopping_latency)_[\w.]+(?<!_met)(?<!_queries)")
+_SETTINGS = frozenset(
+    {
+        "effective_scenario",
+        "effective_samples_per_query",
+        "effective_target_latency_ns",
+        "requested_scenario",
+        "requested_server_ttft_latency",
+        "requested_server_tpot_latency",
+        "generated_query_count",
+        "generated_samples_per_query",
+        "power_begin",
+        "power_end",
+    }
+)
+
+
+class _Record(msgspec.Struct, gc=False):
+    key: str
+    value: msgspec.Raw
+
+
+_decode_record = msgspec.json.Decoder(_Record).decode
+
+
+@lru_cache(maxsize=1024)
+def _wanted_name(key: str) -> str | None:
+    name = key.strip().lower()
+    return name if _OUTCOME.fullmatch(name) or name in _SETTINGS else None
+
+
+@parser
+def parse_detail(data: bytes) -> Parsed:
+    """The results, and the settings needed to read them. A broken record costs only itself."""
+    values: dict[str, Reading] = {}
+    problems: list[Problem] = []
+    find, size = data.find, len(data)
+    end, line = -1, 0
+    while (start := end + 1) < size:
+        line += 1
+        if (end := find(b"\n", start)) < 0:
+            end = size
+        if end - start > _LONGEST_RECORD and _is_bulk(data, start, end):
+            continue
+        try:
+            if not data.startswith(_MARKER, start):
+                raise ValueError
+            entry = _decode_record(data[start + len(_MARKER) : end])
+            if not (name := _wanted_name(entry.key)):
+                continue
+            text = str(entry.value, "utf-8").strip('" ')
+            record(values, problems, name, Reading(sys.intern(entry.key.strip()), text, line, to_number(text)))
+        except (ValueError, RecursionError, msgspec.DecodeError):
+            _read_irregular(data[start:end], line, values, problems, is_last=end == size)
+            if len(problems) > limits.MAX_PROBLEMS:
+                return too_many_problems(line)
+    return Parsed(values, problems)
+
+
+def _is_bulk(data: bytes, start: int, end: int) -> bool:
+    """Whether a long line is one whole record that we have no use for, judged by its ends."""
+    key = _KEY.search(data, start, start + 130)
+    return (
+        key is not None
+        and not _wanted_name(decode(key[1]))
+        and data[end - 20 : end].rstrip().endswith(b"}}")
+        and (key[1].startswith((b"loaded_qsl_set", b"loadgen_file_sha1")) or data.find(b"\\", start, end) < 0)
+    )
+
+
+def _read_irregular(
+    text: bytes, line: int, values: dict[str, Reading], problems: list[Problem], *, is_last: bool
+) -> None:
+    """Records behind console text, in another letter case, holding NaN, or broken."""
+    for part in _ANY_MARKER.split(text, maxsplit=50)[1:]:
+        node, trouble = read_json(part)
+        members = node.members if node else {}
+        key = members["key"].reading() if "key" in members else None
+        if key is None or "value" not in members:
+            named = _KEY.search(part[:130])
+            what = f"the {decode(named[1])} record" if named else "a record"
+            if is_last:
+                problems.append(Problem("log_truncated", f"the log ends in the middle of {what}", line))
+            else:
+                cause = trouble[0].message.replace("of the file", "of the line") if trouble else "no key and value"
+                problems.append(Problem("log_record_invalid", f"{what} is skipped ({cause})", line))
+        elif (name := _wanted_name(key.text)) and (reading := members["value"].reading(key.text)):
+            record(values, problems, name, msgspec.structs.replace(reading, line=line))
