@@ -1,0 +1,1 @@
+"""From values as logged to the published tables. Only this stage makes judgments."""

@@ -1,0 +1,106 @@
+"""A result while it is being put together: its plain cells, its values' inputs, and what was noticed."""
+
+import math
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+from inferledger.catalog.benchmarks import Benchmark
+from inferledger.curate.findings import Findings
+from inferledger.curate.layout import ResultFiles
+from inferledger.curate.parsed_round import ParsedRound
+from inferledger.harness.records import Reading
+
+LARGEST_VALUE = 2.0**63
+"""Above any count or nanosecond figure that a harness can log."""
+SMALLEST_VALUE = 1e-18
+
+
+class Input(NamedTuple):
+    """One input of a value. The fields are ``lineage``'s."""
+
+    input_kind: str
+    input_name: str
+    input_value: float | None
+    raw_text: str | None = None
+    path: str | None = None
+    line: int | None = None
+    line_end: int | None = None
+    log_key: str | None = None
+    note: str | None = None
+
+
+def file_input(name: str, path: str | None, reading: Reading) -> Input:
+    line = reading.line
+    return Input("file", name, reading.number, reading.text, path, line, reading.line_end or line, reading.key)
+
+
+def is_positive(number: float | None) -> bool:
+    return number is not None and SMALLEST_VALUE < number < LARGEST_VALUE
+
+
+class Derivation(NamedTuple):
+    """How a value comes about: a formula over its inputs, or else the first input as it is."""
+
+    inputs: Sequence[Input]
+    formula: str | None = None
+
+
+class UnreadableResultError(Exception):
+    """The directory gives no score that we can stand behind."""
+
+    def __init__(self, message: str, path: str | None = None, line: int | None = None) -> None:
+        super().__init__(message)
+        self.path, self.line = path, line
+
+
+class Draft:
+    """Numbers are never set here. They are computed later from ``traces``, so lineage can't drift from them."""
+
+    def __init__(
+        self, result_id: str, paths: ResultFiles, benchmark: Benchmark, files: ParsedRound, findings: Findings
+    ) -> None:
+        self.result_id = result_id
+        self.paths = paths
+        self.benchmark = benchmark
+        self.files = files
+        self.findings = findings
+        self.is_closed = paths.directory.partition("/")[0].strip().lower() == "closed"
+        self.scenario = benchmark.facts.scenario_names.get(paths.scenario or "", paths.scenario or "")
+        self.cells: dict[str, object] = {}
+        self.traces: dict[str, Derivation] = {}
+        self.rows: dict[str, list[tuple[object, ...]]] = {"latencies": [], "accuracy": [], "compliance": []}
+        """The result's rows of other tables, in their columns' order, without ``round``."""
+
+    def find(self, code: str, message: str, path: str | None = None, line: int | None = None) -> None:
+        self.findings.add(code, message, result_id=self.result_id, path=path or self.paths.directory, line=line)
+
+    def read(self, path: str | None, names: Container[str] | None = None) -> dict[str, Reading]:
+        """A file's values. Its problems become findings, but for those with a value that is not in ``names``."""
+        parsed = self.files.file(path)
+        for problem in parsed.problems:
+            if names is None or problem.name is None or problem.name in names:
+                self.find(problem.code, problem.message, path, problem.line)
+        return parsed.values
+
+    def trace_count(self, column: str, count: Derivation | None) -> None:
+        if count and _is_count(count):
+            self.traces[column] = count
+        elif count:
+            first = count.inputs[0]
+            self.find("value_unusable", f"{first.log_key} gives no count of samples", first.path, first.line)
+
+    def usable(self, value: Input, *, may_be_zero: bool = False) -> bool:
+        if is_positive(value.input_value) or (may_be_zero and value.input_value == 0):
+            return True
+        self.find("value_unusable", why_unusable(value), value.path, value.line)
+        return False
+
+
+def _is_count(derivation: Derivation) -> bool:
+    """Whether the inputs are whole numbers, with a product that an int64 column holds exactly."""
+    numbers = [value.input_value or 0.0 for value in derivation.inputs]
+    return all(number.is_integer() for number in numbers) and math.prod(numbers) < 2.0**53
+
+
+def why_unusable(value: Input) -> str:
+    return f"{value.log_key} can't be used: it is not one positive number ({(value.raw_text or '')[:40]!r})"

@@ -1,0 +1,88 @@
+"""Handing each distinct blob of a round to the parser for its role."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
+
+from inferledger import limits
+from inferledger.catalog.accuracy import metrics
+from inferledger.catalog.rounds import round_rules
+from inferledger.curate.layout import Layout, Role
+from inferledger.curate.parsed_round import Content, ParsedRound
+from inferledger.curate.power import power_windows
+from inferledger.curate.systems import SYSTEM_FIELDS
+from inferledger.harness.accuracy_text import Label, Labels, parse_accuracy
+from inferledger.harness.compliance import parse_verification
+from inferledger.harness.descriptions import parse_description
+from inferledger.harness.endpoints import parse_accuracy_results, parse_audit, parse_result_summary
+from inferledger.harness.loadgen_detail import parse_detail
+from inferledger.harness.loadgen_summary import parse_summary
+from inferledger.harness.official_table import parse_csv_table, parse_json_table
+from inferledger.harness.power import Window, parse_power
+from inferledger.harness.records import Parsed
+from inferledger.harness.text import refused
+from inferledger.sources import Blob
+
+BlobReader = Callable[[Collection[str]], Iterable[Blob]]
+
+
+def accuracy_labels() -> Labels:
+    return Labels(Label(name, label.text, label.context) for name, m in metrics().items() for label in m.labels)
+
+
+def _parsers() -> dict[Role, Callable[[bytes], Parsed]]:
+    return {
+        "summary_log": parse_summary,
+        "detail_log": parse_detail,
+        "endpoints_summary": parse_result_summary,
+        "accuracy": partial(parse_accuracy, labels=accuracy_labels()),
+        "endpoints_accuracy": parse_accuracy_results,
+        "endpoints_audit": parse_audit,
+        "power_clock": partial(parse_description, names=frozenset({"timezone"})),
+        "compliance": parse_verification,
+        "system": partial(parse_description, names=SYSTEM_FIELDS),
+        "measurements": partial(parse_description, names=frozenset({"weight_data_types"})),
+        "model_mapping": parse_description,
+        "official_json": parse_json_table,
+        "official_csv": parse_csv_table,
+    }
+
+
+def parse_round(round_name: str, layout: Layout, blob_ids: dict[str, str], read: BlobReader) -> ParsedRound:
+    """Power readings come last, because the logs say which stretch of them to sum."""
+    files = ParsedRound(layout, blob_ids)
+    parsers = _parsers()
+    wanted: dict[str, dict[Role, Callable[[bytes], Parsed]]] = defaultdict(dict)
+    for path, role in layout.roles.items():
+        if role != "power_readings":
+            wanted[blob_ids[path]][role] = parsers[role]
+    _parse_blobs(files, wanted, read)
+
+    rules = round_rules(round_name)
+    windows: dict[str, set[Window]] = defaultdict(set)
+    for result in layout.results:
+        if result.power_readings:
+            windows[blob_ids[result.power_readings]].update(power_windows(result, files, rules))
+    wanted = {blob: {"power_readings": partial(parse_power, windows=sorted(each))} for blob, each in windows.items()}
+    _parse_blobs(files, wanted, read)
+    return files
+
+
+def _parse_blobs(
+    files: ParsedRound, wanted: dict[str, dict[Role, Callable[[bytes], Parsed]]], read: BlobReader
+) -> None:
+    for blob in read(wanted.keys()):
+        if blob.data is not None:
+            files.contents[blob.id] = Content(hashlib.sha256(blob.data).hexdigest(), blob.size)
+        for role, parse in wanted[blob.id].items():
+            files.parsed.setdefault(role, {})[blob.id] = _parse(blob, role, parse)
+
+
+def _parse(blob: Blob, role: Role, parse: Callable[[bytes], Parsed]) -> Parsed:
+    most = limits.MAX_FILE_BYTES if role in ("detail_log", "power_readings") else limits.MAX_SMALL_FILE_BYTES
+    if blob.size > most:
+        return refused("limit_exceeded", f"the file has {blob.size:,} bytes; the limit is {most:,}")
+    if blob.data is None:
+        return refused("file_unavailable", "the source lists the file but doesn't hold its content")
+    return parse(blob.data)

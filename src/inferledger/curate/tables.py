@@ -1,0 +1,104 @@
+"""A round's tables."""
+
+import polars as pl
+
+from inferledger import schema
+from inferledger.catalog.corrections import corrections
+from inferledger.catalog.rounds import round_rules, rules_round
+from inferledger.curate.doubts import report_doubts
+from inferledger.curate.draft import Draft
+from inferledger.curate.findings import Findings
+from inferledger.curate.links import permalink
+from inferledger.curate.official import OfficialTable
+from inferledger.curate.parsed_round import Origin, ParsedRound
+from inferledger.curate.result import draft_result
+from inferledger.curate.systems import System
+from inferledger.curate.values import results_and_lineage
+from inferledger.schema.frames import conform, from_rows, polars_schema
+
+
+def curate_round(origin: Origin, files: ParsedRound) -> dict[str, pl.DataFrame]:
+    """Each of ``schema.ROUND_TABLES``, as it will be published."""
+    findings = Findings(origin.round)
+    official = OfficialTable(files, findings)
+    drafts, systems = _drafts(origin.round, files, findings)
+    for draft in drafts:
+        official.add_public_id(draft)
+    results, lineage = results_and_lineage(origin.round, drafts)
+    results = official.with_status(_with_primary_rows(_with_links(results, origin)))
+    report_doubts(results, findings)
+    _report_round(origin.round, files, systems, findings)
+
+    frames = {
+        "results": results,
+        "lineage": lineage,
+        "systems": pl.DataFrame([system.row for system in systems.values()], schema=polars_schema(schema.SYSTEMS)),
+        "source_files": _source_files(origin, files),
+        "findings": from_rows(schema.FINDINGS, list(findings.rows.values())),
+    }
+    for table in (schema.LATENCIES, schema.ACCURACY, schema.COMPLIANCE):
+        rows = [row for draft in drafts for row in draft.rows[table.name]]
+        frame = from_rows(table, rows, [name for name in table.column_names if name != "round"])
+        frames[table.name] = frame.with_columns(round=pl.lit(origin.round))
+    return {table.name: conform(table, frames[table.name]) for table in schema.ROUND_TABLES}
+
+
+def _drafts(round_name: str, files: ParsedRound, findings: Findings) -> tuple[list[Draft], dict[str, System]]:
+    rules = round_rules(round_name)
+    drafts: list[Draft] = []
+    systems: dict[str, System] = {}
+    for paths in files.layout.results:
+        if draft := draft_result(round_name, rules, paths, files, findings):
+            division, submitter, _, system_id = paths.directory.split("/")[:4]
+            key = f"{round_name}/{division.strip().lower()}/{submitter}/{system_id}"
+            if key not in systems:
+                systems[key] = System(key, paths.system, files.file(paths.system), findings)
+            systems[key].describe(draft)
+            drafts.append(draft)
+    return drafts, systems
+
+
+def _with_links(results: pl.DataFrame, origin: Origin) -> pl.DataFrame:
+    links = [permalink(origin, path, line) for path, line in results.select("source_path", "source_line").rows()]
+    return results.with_columns(
+        source_commit=pl.lit(origin.commit, pl.String), source_url=pl.Series(links, dtype=pl.String)
+    )
+
+
+def _with_primary_rows(results: pl.DataFrame) -> pl.DataFrame:
+    strictest_first = results.sort(
+        pl.col("accuracy_tier").cast(pl.Float64), "result_dir", descending=[True, False], nulls_last=True
+    )
+    return strictest_first.with_columns(is_primary=pl.struct("run_id", "lane_id").is_first_distinct())
+
+
+def _source_files(origin: Origin, files: ParsedRound) -> pl.DataFrame:
+    rows = [
+        (path, blob_id, content.sha256, content.size, files.layout.roles[path], permalink(origin, path))
+        for path, blob_id in files.blob_ids.items()
+        if (content := files.contents.get(blob_id))
+    ]
+    frame = from_rows(schema.SOURCE_FILES, rows, ["path", "blob_id", "sha256", "size_bytes", "file_role", "permalink"])
+    return frame.with_columns(
+        round=pl.lit(origin.round), repository=pl.lit(origin.repository), source_commit=pl.lit(origin.commit, pl.String)
+    )
+
+
+def _report_round(round_name: str, files: ParsedRound, systems: dict[str, System], findings: Findings) -> None:
+    if rules_round(round_name) != round_name:
+        findings.add("round_unknown", f"{round_name} is not in the catalog, and is scored as {rules_round(round_name)}")
+    for path in files.layout.stray_logs:
+        findings.add("stray_log", "this log is no part of a result, and is not read", path=path)
+    for path in files.layout.unused_systems:
+        findings.add("system_without_results", "no result uses this system file", path=path)
+    for mapping in {result.model_mapping for result in files.layout.results}:
+        for problem in files.file(mapping).problems:
+            findings.add(problem.code, problem.message, path=mapping, line=problem.line)
+    present = {key.lower() for key in systems}
+    # A source without the submitter altogether is a part of a round, and contradicts nothing.
+    submitters = {key.rpartition("/")[0] for key in present}
+    for entry in corrections(round_name):
+        if entry.system.lower() not in present and entry.system.lower().rpartition("/")[0] in submitters:
+            message = "the catalog has a correction for this system, which has no results"
+            path = "{1}/{2}/systems/{3}.json".format(*entry.system.split("/"))
+            findings.add("correction_stale", message, system_key=entry.system, path=path)

@@ -1,0 +1,1 @@
+"""Made-up rounds, for the demo, the tests and the benchmarks."""

@@ -1,0 +1,24 @@
+"""Writing files into a new git repository. The same files always make the same commit."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from inferledger.errors import SourceError
+from inferledger.sources.process import Git
+
+_HEADER = b"commit refs/heads/main\ncommitter inferledger <demo@example.invalid> 0 +0000\ndata 17\nSynthetic results\n"
+
+
+def write_repository(folder: Path, files: Mapping[str, str]) -> None:
+    """A bare repository with one commit, on ``main``."""
+    stream = [_HEADER]
+    for path, text in files.items():
+        data = text.encode()
+        stream.append(b"M 100644 inline %s\ndata %d\n%s\n" % (path.encode(), len(data), data))
+    git = Git(folder)
+    for arguments, stdin in (
+        (("init", "--quiet", "--bare", "--template=", "--initial-branch=main"), b""),
+        (("fast-import", "--quiet"), b"".join(stream)),
+    ):
+        if not (outcome := git.run(*arguments, stdin=stdin)).ok:
+            raise SourceError(f"Can't write a repository in {folder}: {outcome.reason}. Check the free space.")
