@@ -1,0 +1,1 @@
+"""Releases: how they are laid out, read, compared and published."""

@@ -1,0 +1,74 @@
+"""What differs between two releases' rows, and why."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from inferledger.release.manifest import RoundEntry
+from inferledger.schema import CHANGES, COMPARED_TABLES, Table
+from inferledger.schema.frames import Tables, conform, empty, with_declared_columns
+
+WHOLE_ROW = "*"
+KEY_SEPARATOR = "|"
+
+
+def compared_columns(table: Table) -> list[str]:
+    return [name for name in table.column_names if not name.startswith("source_")]
+
+
+def cause(old: RoundEntry | None, new: RoundEntry | None) -> str:
+    """Which of a round's inputs differ. If none does, only the code that carried the rows over can have."""
+    if old is None or new is None or old.inputs_digest is None:
+        return "source"
+    # Newer code may read other files of the very same commit.
+    same_commit = old.commit is not None and old.commit == new.commit and old.unavailable_files == new.unavailable_files
+    differs = {
+        "source": old.inputs_digest != new.inputs_digest and not same_commit,
+        "catalog": old.catalog_version != new.catalog_version,
+        "code": old.code_version != new.code_version,
+    }
+    return "+".join(name for name, does in differs.items() if does) or "code"
+
+
+def changes_between(
+    old: Tables, new: Tables, old_rounds: Mapping[str, RoundEntry], new_rounds: Mapping[str, RoundEntry]
+) -> pl.DataFrame:
+    """The ``changes`` table, from the ``COMPARED_TABLES`` of both sides."""
+    causes = {name: cause(old_rounds.get(name), new_rounds.get(name)) for name in {*old_rounds, *new_rounds}}
+    parts = [
+        _table_changes(table, old.get(table.name, empty(table)), new.get(table.name, empty(table)))
+        for table in COMPARED_TABLES
+    ]
+    why = pl.col("round").replace_strict(causes, default="source", return_dtype=pl.String)
+    return conform(CHANGES, pl.concat(parts, how="diagonal").with_columns(cause=why))
+
+
+def _table_changes(table: Table, old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+    names = compared_columns(table)
+    row_key = pl.concat_str(table.key, separator=KEY_SEPARATOR)
+    old, new = (with_declared_columns(table, side).select(*names, row_key=row_key) for side in (old, new))
+    whole_rows = [
+        side.join(other, on="row_key", how="anti").select(
+            "row_key",
+            "round",
+            pl.struct(names).struct.json_encode().alias(column),
+            column_name=pl.lit(WHOLE_ROW),
+            change_type=pl.lit(kind),
+        )
+        for kind, column, side, other in (("added", "new_value", new, old), ("removed", "old_value", old, new))
+    ]
+    both = new.join(old, on="row_key", suffix=":old", validate="1:1")
+    differs = {name: pl.col(name).ne_missing(pl.col(f"{name}:old")) for name in names}
+    both = both.filter(pl.any_horizontal(differs.values()))
+    values = [
+        both.filter(differs[name]).select(
+            "row_key",
+            "round",
+            column_name=pl.lit(name),
+            change_type=pl.lit("changed"),
+            old_value=pl.col(f"{name}:old").cast(pl.String),
+            new_value=pl.col(name).cast(pl.String),
+        )
+        for name in (names if both.height else ())
+    ]
+    return pl.concat([*whole_rows, *values], how="diagonal").with_columns(table_name=pl.lit(table.name))

@@ -1,0 +1,165 @@
+"""Reading a dataset. Polars loads only once a table is asked for."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from inferledger.errors import DatasetError, PrunedReleaseError, UsageError
+from inferledger.release.manifest import MANIFEST, RELEASE_ID, damaged, decode_manifest, sha256
+from inferledger.release.report import VALIDATION, Validation
+from inferledger.storage import Store, Versioned, open_store
+
+if TYPE_CHECKING:
+    import polars as pl
+
+LATEST = "latest.json"
+RELEASES = "releases"
+RETENTION = "retention.json"
+SURVIVES_PRUNING = (MANIFEST, "changes.parquet")
+
+
+class Pointer(msgspec.Struct):
+    release: str
+
+
+class Retention(msgspec.Struct, frozen=True):
+    """Release ids. Pins and prunings share one file, so that a conditional swap decides a race between them."""
+
+    pinned: frozenset[str] = frozenset()
+    pruned: frozenset[str] = frozenset()
+
+
+class Release:
+    """One immutable release. Every file is checked against the manifest as it is read."""
+
+    def __init__(self, dataset: "Dataset", release_id: str, manifest_bytes: bytes) -> None:
+        self.dataset = dataset
+        self.id = release_id
+        self.manifest_bytes = manifest_bytes
+        self.manifest = decode_manifest(release_id, manifest_bytes)
+        self._files: dict[str, bytes] = {}
+
+    def __repr__(self) -> str:
+        return f"<Release {self.id} of {self.dataset.store.location}>"
+
+    @property
+    def table_names(self) -> list[str]:
+        return [name.removesuffix(".parquet") for name in self.manifest.files if name.endswith(".parquet")]
+
+    @property
+    def is_pruned(self) -> bool:
+        """Whether only its manifest and ``changes`` table are kept. The dataset is asked each time."""
+        return self.id in self.dataset.retention()[1].pruned
+
+    def key(self, file_name: str) -> str:
+        """Where one of its files is in the dataset's store."""
+        if "/" in file_name:
+            raise damaged(self.id, f"its manifest lists {file_name!r}, which is outside its folder")
+        return f"{RELEASES}/{self.id}/{file_name}"
+
+    def read(self, file_name: str) -> bytes:
+        if file_name not in self._files:
+            entry, data = self.manifest.files.get(file_name), self.dataset.store.read(self.key(file_name))
+            if entry and data is None and file_name not in SURVIVES_PRUNING and self.is_pruned:
+                raise PrunedReleaseError(
+                    f"Release {self.id} was pruned: only its manifest and changes table remain. "
+                    "`inferledger releases` shows which ones are whole."
+                )
+            if entry is None or data is None:
+                raise damaged(self.id, f"{file_name} is missing")
+            if sha256(data) != entry.sha256:
+                raise damaged(self.id, f"{file_name} doesn't have the hash that the manifest records")
+            self._files[file_name] = data
+        return self._files[file_name]
+
+    def parquet(self, table: str) -> bytes:
+        if table not in self.table_names:
+            raise UsageError(f"Release {self.id} has no table {table!r}. It has: {', '.join(self.table_names)}.")
+        return self.read(f"{table}.parquet")
+
+    def scan(self, name: str) -> "pl.LazyFrame":
+        """A table, for a query that needs only some of it."""
+        import polars as pl
+
+        return pl.scan_parquet(self.parquet(name))
+
+    def table(self, name: str, columns: Sequence[str] | None = None) -> "pl.DataFrame":
+        import polars as pl
+
+        try:
+            return (self.scan(name).select(columns) if columns else self.scan(name)).collect()
+        except pl.exceptions.ComputeError as error:
+            raise damaged(self.id, f"{name}.parquet is not valid Parquet") from error
+
+    def validation(self) -> Validation:
+        try:
+            return msgspec.json.decode(self.read(VALIDATION), type=Validation)
+        except msgspec.DecodeError as error:
+            raise damaged(self.id, f"{VALIDATION} can't be read ({error})") from error
+
+    def parent(self) -> "Release | None":
+        return self.dataset.load(self.manifest.parent) if self.manifest.parent else None
+
+
+class Dataset:
+    """Only releases that ``latest.json`` leads to, through their parents, have been published."""
+
+    def __init__(self, location: str | Path | Store) -> None:
+        self.store = location if isinstance(location, Store) else open_store(location)
+
+    def head(self) -> tuple[Versioned | None, Release | None]:
+        """``latest.json`` as it was read, and the release that it names."""
+        if (pointer := self.store.read_versioned(LATEST)) is None:
+            return None, None
+        try:
+            release_id = msgspec.json.decode(pointer.data, type=Pointer).release
+        except (msgspec.DecodeError, ValueError, RecursionError):
+            release_id = ""
+        if not RELEASE_ID.fullmatch(release_id):
+            raise DatasetError(
+                f"{LATEST} in {self.store.location} is damaged. "
+                f'Make it {{"release": "<id>"}}, with the newest id under {RELEASES}/.'
+            )
+        return pointer, self.load(release_id)
+
+    def latest(self) -> Release | None:
+        return self.head()[1]
+
+    def retention(self) -> tuple[Versioned | None, Retention]:
+        """``retention.json`` as it was read, and what it says."""
+        stored = self.store.read_versioned(RETENTION)
+        try:
+            return stored, msgspec.json.decode(stored.data, type=Retention) if stored else Retention()
+        except (msgspec.DecodeError, ValueError, RecursionError):
+            raise DatasetError(
+                f"{RETENTION} in {self.store.location} is damaged. Restore it from a copy, "
+                'or make it {"pinned": ["<id>", ...], "pruned": ["<id>", ...]}.'
+            ) from None
+
+    def load(self, release_id: str) -> Release:
+        if (data := self.store.read(f"{RELEASES}/{release_id}/{MANIFEST}")) is None:
+            raise damaged(release_id, "its manifest is missing")
+        return Release(self, release_id, data)
+
+    def history(self) -> Iterator[Release]:
+        """Newest first. A dataset with no release is an error."""
+        release = self.latest()
+        if release is None:
+            raise DatasetError(
+                f"There is no dataset at {self.store.location}: it has no {LATEST}. "
+                "Give its place with --dataset, or make one with `inferledger build` or `inferledger demo`."
+            )
+        while release:
+            yield release
+            release = release.parent()
+
+    def release(self, name: str | None = None) -> Release:
+        """The latest release, or the one with this id or number."""
+        seen = []
+        for release in self.history():
+            if name in (None, "latest", release.id) or (name or "").lstrip("0") == str(release.manifest.sequence):
+                return release
+            seen.append(release.id)
+        raise UsageError(f"There is no release {name!r}. The newest are: {', '.join(seen[:5])}.")

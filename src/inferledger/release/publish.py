@@ -1,0 +1,123 @@
+"""Publishing: immutable files, then the manifest, then one conditional swap of ``latest.json``."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import msgspec
+import polars as pl
+
+from inferledger import __version__
+from inferledger.errors import DatasetError, PrunedReleaseError
+from inferledger.release.candidate import Candidate, RoundFailure, RoundUpdate, next_release
+from inferledger.release.changes import changes_between
+from inferledger.release.datapackage import DATAPACKAGE, datapackage
+from inferledger.release.dataset import LATEST, RELEASES, Dataset, Pointer, Release
+from inferledger.release.gate import Validated, require_valid
+from inferledger.release.housekeeping import attempts, discard_unfinished, head_to_build_on, require_same_kind, tidy
+from inferledger.release.manifest import MANIFEST, Checks, FileEntry, Manifest, seal, sha256, unsealed_id
+from inferledger.release.parquet import to_parquet
+from inferledger.release.report import VALIDATION, Validation
+from inferledger.schema import CHANGES, COMPARED_TABLES, COMPARISON_TABLES, FORMAT_VERSION, TABLES
+from inferledger.schema.frames import Tables, empty
+from inferledger.storage import ConflictError, LocalStore, Versioned
+
+Comparer = Callable[[Tables], Validated]
+"""Computes and validates the comparison tables from all rounds' rows."""
+
+
+class Publication(NamedTuple):
+    release: Release | None
+    """The latest release afterwards."""
+    is_new: bool
+    rebuilt: list[str]
+    failures: dict[str, str]
+
+
+def publish(
+    dataset: Dataset,
+    updates: Sequence[RoundUpdate],
+    failures: Sequence[RoundFailure] = (),
+    *,
+    compare: Comparer,
+    allow_shrink: bool = False,
+    synthetic: bool = False,
+) -> Publication:
+    """Make a release if anything changed. Rows get in only with a passing report for exactly those rows."""
+    for _ in attempts(dataset):
+        with dataset.store.lock("publish"):
+            pointer, parent = head_to_build_on(dataset)
+            require_same_kind(dataset, parent, synthetic=synthetic)
+            candidate = next_release(parent, updates, failures, allow_shrink=allow_shrink)
+            release = parent
+            if candidate.is_new:
+                discard_unfinished(dataset)  # First, since it may be what fills the disk.
+                try:
+                    release = _commit(dataset, pointer, *_release_files(candidate, compare, synthetic=synthetic))
+                except ConflictError:
+                    continue  # Another build got there first. Start again from its release.
+                except PrunedReleaseError:
+                    if dataset.head()[0] == pointer:
+                        raise
+                    continue  # The same, and our parent has been pruned since.
+            tidy(dataset)
+            break
+    return Publication(release, candidate.is_new, sorted(candidate.accepted), candidate.failures)
+
+
+def _commit(dataset: Dataset, pointer: Versioned | None, release_id: str, files: dict[str, bytes]) -> Release:
+    release = Release(dataset, release_id, files[MANIFEST])
+    dataset.store.write_folder(f"{RELEASES}/{release_id}", files)
+    try:
+        dataset.store.swap(LATEST, msgspec.json.encode(Pointer(release_id)) + b"\n", pointer)
+    except DatasetError:
+        # The swap may have taken effect and only its answer been lost. Others may even have built on it since.
+        published = dataset.latest()
+        while published and published.manifest.sequence > release.manifest.sequence:
+            published = published.parent()
+        if published is None or published.id != release_id:
+            if isinstance(dataset.store, LocalStore):  # Over a network, the swap may still be on its way.
+                dataset.store.delete(f"{RELEASES}/{release_id}")
+            raise
+    return release
+
+
+def _release_files(candidate: Candidate, compare: Comparer, *, synthetic: bool) -> tuple[str, dict[str, bytes]]:
+    parent = candidate.parent
+    comparisons = compare(candidate.tables)
+    require_valid(comparisons, COMPARISON_TABLES)
+    changes = empty(CHANGES)
+    if parent:
+        is_rebuilt = pl.col("round").is_in(list(candidate.accepted))
+        old, new = (
+            {table.name: side[table.name].filter(is_rebuilt) for table in COMPARED_TABLES}
+            for side in (candidate.parent_tables, candidate.tables)
+        )
+        changes = changes_between(old, new, parent.manifest.rounds, candidate.rounds)
+    frames = {**candidate.tables, **comparisons.tables, CHANGES.name: changes}
+    with ThreadPoolExecutor(4) as pool:
+        written = pool.map(lambda name: to_parquet(TABLES[name], frames[name]), TABLES)
+    files = {f"{name}.parquet": data for name, data in zip(TABLES, written, strict=True)}
+    rows = {f"{name}.parquet": frame.height for name, frame in frames.items()}
+
+    reports = (parent.validation().rounds if parent else {}) | {n: v.report for n, v in candidate.accepted.items()}
+    validation = Validation({name: reports[name] for name in candidate.rounds if name in reports}, comparisons.report)
+    outcomes = [rule.passed for report in (*reports.values(), comparisons.report) for rule in report.rules]
+    files[VALIDATION] = msgspec.json.format(msgspec.json.encode(validation)) + b"\n"
+    entries = {name: FileEntry(sha256(data), len(data), rows.get(name)) for name, data in files.items()}
+    package = files[DATAPACKAGE] = datapackage(entries, candidate.rounds, synthetic=synthetic)
+    manifest = Manifest(
+        format_version=FORMAT_VERSION,
+        release=unsealed_id(parent.manifest.sequence + 1 if parent else 1),
+        created_at=datetime.now(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z"),
+        parent=parent.id if parent else None,
+        parent_manifest_sha256=sha256(parent.manifest_bytes) if parent else None,
+        synthetic=synthetic,
+        package_version=__version__,
+        checks=Checks(passed=outcomes.count(True), warned=outcomes.count(False)),
+        rounds=candidate.rounds,
+        files=entries | {DATAPACKAGE: FileEntry(sha256(package), len(package))},
+    )
+    release_id, files[MANIFEST] = seal(manifest)
+    return release_id, files

@@ -1,0 +1,41 @@
+"""SQL over a release, with DuckDB."""
+
+import re
+from collections import Counter
+from decimal import Decimal
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from inferledger.errors import UsageError
+from inferledger.release.dataset import Release
+
+
+def run_query(release: Release, sql: str) -> tuple[list[str], list[tuple[object, ...]]]:
+    """The column names and rows. Only the tables that the text mentions are read."""
+    words = set(re.findall(r"\w+", sql.lower()))
+    lists_tables = words & {"show", "information_schema", "duckdb_tables", "duckdb_views", "duckdb_columns"}
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
+        for name in release.table_names:
+            if lists_tables or name in words:
+                connection.register(name, pq.read_table(pa.BufferReader(release.parquet(name))))
+        try:
+            cursor = connection.execute(sql)
+            if cursor is None or cursor.description is None:
+                raise UsageError("The SQL is empty. Try: SELECT * FROM results LIMIT 5")
+            names, rows = [column[0] for column in cursor.description], cursor.fetchall()
+        except duckdb.Error as error:
+            hint = f"\nThe tables are: {', '.join(release.table_names)}." * isinstance(error, duckdb.CatalogException)
+            raise UsageError(f"{error}{hint}") from error
+    return _distinct(names), [tuple(float(v) if isinstance(v, Decimal) else v for v in row) for row in rows]
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """A join can give two columns one name, and JSON would keep only one of them."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        distinct.append(f"{name}_{seen[name]}" if seen[name] else name)
+        seen[name] += 1
+    return distinct

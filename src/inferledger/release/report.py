@@ -1,0 +1,42 @@
+"""The outcome of validating a set of tables. A release keeps them in ``validation.json``."""
+
+import msgspec
+
+VALIDATION = "validation.json"
+
+
+class FailingRow(msgspec.Struct, frozen=True):
+    key: str
+    path: str | None = None
+
+
+class RuleOutcome(msgspec.Struct, frozen=True, omit_defaults=True):
+    rule: str
+    description: str
+    blocking: bool
+    passed: bool
+    rows_checked: int
+    failing_rows: int = 0
+    problems: list[str] = []
+    """The expectations that were not met."""
+    examples: list[FailingRow] = []
+
+    def explain(self, most: int = 3) -> str:
+        rows = ", ".join(row.key + (f" ({row.path})" if row.path else "") for row in self.examples[:most])
+        more = f" and {self.failing_rows - most} more" if self.failing_rows > most else ""
+        return f"{self.rule}: {'; '.join(self.problems)}" + (f", in {rows}{more}" if rows else "")
+
+
+class Report(msgspec.Struct, frozen=True):
+    rows_digest: str
+    """Ties the report to exactly the rows that were validated."""
+    rules: list[RuleOutcome]
+
+    @property
+    def blockers(self) -> list[RuleOutcome]:
+        return [rule for rule in self.rules if rule.blocking and not rule.passed]
+
+
+class Validation(msgspec.Struct, frozen=True):
+    rounds: dict[str, Report]
+    comparisons: Report
