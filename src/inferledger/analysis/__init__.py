@@ -1,0 +1,1 @@
+"""Fair comparisons between results."""

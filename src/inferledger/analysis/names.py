@@ -1,0 +1,77 @@
+"""From the names that people type to those in a release."""
+
+import difflib
+import re
+from collections.abc import Collection, Iterable
+
+from inferledger.errors import UsageError
+
+_MOST_SUGGESTED = 4
+
+
+def folded(text: str) -> str:
+    """Without case, spaces or punctuation, so that ``Llama3_1-8B`` is ``llama3.1-8b``."""
+    return "".join(_words(text))
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=\d)\s+(?=gb\b)", "", text.casefold()))
+
+
+def choose(what: str, text: str, known: Iterable[str], where: str) -> str:
+    names = sorted(set(known))
+    if text in names:
+        return text
+    if found := [name for name in names if folded(name) == folded(text)]:
+        return found[0]
+    raise UsageError(f"There is no {what} {text!r} in {where}. There is: {', '.join(names) or 'none'}.")
+
+
+def accelerators_called(text: str, known: Collection[str]) -> list[str]:
+    """All that a name covers: ``H200`` is the SXM and the NVL, and never the GH200."""
+    exact = [name for name in known if folded(name) == folded(text)]
+    return sorted(exact or _with_words(text, known) or products_called(text, known))
+
+
+def products_called(text: str, known: Collection[str]) -> list[str]:
+    """Those that may be the one product that a name means. Words alone would take an RTX 6000 for an RTX PRO 6000."""
+    from inferledger.catalog.accelerators import identify_accelerator
+
+    if exact := [name for name in known if folded(name) == folded(text)]:
+        return sorted(exact)
+    meant = identify_accelerator(text)
+    if meant.kind != "single":
+        return []
+    if meant.name and meant.name in known and (meant.form_factor or meant.memory_gb):
+        return [meant.name]
+    products = {name: identify_accelerator(name) for name in known}
+    if not meant.known:
+        return sorted(_with_words(text, [name for name in known if not products[name].known]))
+    facts = ("kind", "model", "form_factor", "memory_gb", "power_cap_watts")
+    stated = {fact: value for fact in facts if (value := getattr(meant, fact)) is not None}
+    found = [name for name in known if all(getattr(products[name], fact) == stated[fact] for fact in stated)]
+    found += _with_words(meant.name or "", known)  # The catalog has the H200 NVL as a model of its own.
+    # A variant in brackets, such as a power cap, is meant only where it is named.
+    return sorted(name for name in set(found) if ("(" in name) == ("(" in (meant.name or "")))
+
+
+def _with_words(text: str, known: Iterable[str]) -> list[str]:
+    words = set(_words(text))
+    return [name for name in known if words and words <= set(_words(name))]
+
+
+def similar_accelerators(text: str, known: Collection[str]) -> list[str]:
+    """The nearest, judged by the words that tell products apart: those with a digit, if the text has any."""
+    words = _words(text[:200])
+    numbered = [word for word in words if re.search(r"\d", word) and not re.fullmatch(r"\d+gb|\dx|x\d+", word)]
+
+    def likeness(one: str, other: str) -> float:
+        return difflib.SequenceMatcher(None, one, other).ratio()
+
+    def nearness(name: str) -> tuple[float, float]:
+        best = (max((likeness(word, other) for other in _words(name)), default=0) for word in numbered or words)
+        return max(best, default=0), likeness("".join(words), folded(name))
+
+    scored = sorted(((*nearness(name), name) for name in known), reverse=True)
+    least = max(0.6 if numbered else 0.75, scored[0][0] - 0.1) if scored else 0
+    return [name for score, _, name in scored[:_MOST_SUGGESTED] if score >= least]

@@ -1,0 +1,83 @@
+"""Which results count, and what two of them must share to be a fair pair."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from inferledger.catalog.benchmarks import data_sets
+from inferledger.rounds import round_number
+
+IS_SOUND = pl.col("is_valid").fill_null(False) & pl.col("official_status").is_in(["matches", "no_table"])
+IS_MEASURED = pl.col("derived_from_scenario").is_null()
+HAS_COUNTED_ACCELERATORS = pl.col("per_accelerator_note").is_null()
+
+LIMITS = ("latency_limit_ms", "ttft_limit_ms", "tpot_limit_ms")
+SAME_TASK = ("lane_id", "workload", *LIMITS)
+
+SCORE_MERIT = pl.when("higher_is_better").then("score").otherwise(-pl.col("score"))
+MERIT = pl.coalesce("samples_per_second", SCORE_MERIT)
+"""Higher is better, among runs of one lane and size. Longer answers don't raise it."""
+
+_SAME_TOKENIZER_GAP = 0.05
+"""Whisper's runs are within 3% of each other in length where they count alike, and 18% apart where they don't."""
+
+
+def _workload() -> pl.Expr:
+    """The data set, for a benchmark that has changed it and kept its name."""
+    newest_first = sorted(data_sets(), key=lambda entry: round_number(entry[1]), reverse=True)
+    return pl.coalesce(
+        *(
+            pl.when(pl.col("benchmark_family") == family, pl.col("round_order") >= major * 100 + minor).then(
+                pl.lit(name)
+            )
+            for family, since, name in newest_first
+            for major, minor in [round_number(since)]
+        ),
+        pl.lit(None, pl.String),
+    )
+
+
+def _power_mode() -> pl.Expr:
+    names = pl.concat_str("system_id", "system_name", separator=" ", ignore_nulls=True)
+    watts = pl.coalesce(
+        pl.col("accelerator_power_cap_watts").cast(pl.Int64, strict=False).cast(pl.String),
+        pl.col("hardware_notes").str.extract(r"(?i)([0-9]+) ?W accelerator TDP constraint"),
+        names.str.extract(r"(?i)power[ _-]?(?:cap(?:ped)?|limit(?:ed)?)[ _-]?([0-9]+) ?W"),
+    )
+    return pl.when(names.str.contains(r"(?i)max[_-]?q(?:[^a-z]|$)")).then(pl.lit("MaxQ")).otherwise(watts + " W")
+
+
+def with_conditions(results: pl.DataFrame, systems: pl.DataFrame) -> pl.DataFrame:
+    """With what a fair pair depends on and ``results`` doesn't hold: workload, power mode and host."""
+    facts = systems.select("system_key", "host_processor", "host_processors_per_node", power_mode=_power_mode())
+    return results.join(facts, on="system_key", how="left", validate="m:1", maintain_order="left").with_columns(
+        workload=_workload()
+    )
+
+
+def _first_of_each(results: pl.DataFrame, group: Sequence[str], *highest: pl.Expr) -> pl.DataFrame:
+    """Ties go to the stricter tier and then the lowest path, as for ``is_primary``."""
+    order = [*highest, pl.col("accuracy_tier").cast(pl.Float64, strict=False)]
+    ordered = results.sort(*order, "result_id", descending=[*[True] * len(order), False], nulls_last=True)
+    return ordered.unique(group, keep="first", maintain_order=True)
+
+
+def distinct_runs(results: pl.DataFrame, *within: str) -> pl.DataFrame:
+    """One row for each run, among these rows. ``is_primary`` may be on a row that a filter took."""
+    return _first_of_each(results, ["round", "lane_id", "run_id", *within])
+
+
+def best_runs(results: pl.DataFrame, group: Sequence[str]) -> pl.DataFrame:
+    return _first_of_each(results, group, MERIT)
+
+
+def count_tokens_alike(other: str) -> pl.Expr:
+    """For a row that also holds another result's columns, named ``<other>_*``."""
+    basis, length = pl.col("token_basis"), pl.col("measured_tokens_per_sample")
+    gap = (length / pl.col(f"{other}_measured_tokens_per_sample") - 1).abs()
+    is_alike = (basis == pl.col(f"{other}_token_basis")) & ((basis != "harness_defined") | (gap <= _SAME_TOKENIZER_GAP))
+    return is_alike.fill_null(False)
+
+
+def have_like_scores(other: str) -> pl.Expr:
+    return (pl.col("score_unit") != "tokens/s") | count_tokens_alike(other)

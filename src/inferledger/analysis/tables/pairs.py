@@ -1,0 +1,60 @@
+"""One accelerator against itself: across sizes, and across rounds."""
+
+import polars as pl
+
+from inferledger.analysis.tables.fairness import (
+    HAS_COUNTED_ACCELERATORS,
+    IS_MEASURED,
+    SAME_TASK,
+    best_runs,
+    count_tokens_alike,
+    have_like_scores,
+)
+
+_SCALING_SERIES = (*SAME_TASK, "round", "submitter", "accelerator", "power_mode", "precision", "availability")
+_PROGRESS_SERIES = (*SAME_TASK, "organization", "accelerator", "power_mode", "accelerator_count")
+
+
+def scaling(results: pl.DataFrame) -> pl.DataFrame:
+    rated = results.filter(IS_MEASURED, pl.col("samples_per_second_per_accelerator").is_not_null())
+    sizes = best_runs(rated, [*_SCALING_SERIES, "accelerator_count"]).sort("accelerator_count")
+    result_id = pl.col("result_id")
+    sizes = sizes.with_columns(smallest=result_id.first().over(_SCALING_SERIES))
+    bases = (pl.col("smallest"), result_id.shift().over(_SCALING_SERIES))
+    pairs = pl.concat(sizes.with_columns(base_result_id=base) for base in bases).unique(["result_id", "base_result_id"])
+    return _beside_base(pairs, sizes).with_columns(
+        base_is_smallest=pl.col("base_result_id") == pl.col("smallest"),
+        samples_efficiency=_ratio("samples_per_second_per_accelerator"),
+        tokens_efficiency=pl.when(count_tokens_alike("base")).then(_ratio("tokens_per_second_per_accelerator")),
+        software_changed=_differs("software"),
+    )
+
+
+def progress(results: pl.DataFrame) -> pl.DataFrame:
+    counted = results.filter(IS_MEASURED, HAS_COUNTED_ACCELERATORS)
+    rounds = best_runs(counted, [*_PROGRESS_SERIES, "round"]).sort("round_order")
+    pairs = rounds.with_columns(base_result_id=pl.col("result_id").shift().over(_PROGRESS_SERIES))
+    return _beside_base(pairs, rounds).with_columns(
+        score_change=pl.when(have_like_scores("base")).then(_ratio("score") - 1),
+        samples_change=_ratio("samples_per_second") - 1,
+        tokens_change=pl.when(count_tokens_alike("base")).then(_ratio("tokens_per_second") - 1),
+        software_changed=_differs("software"),
+        precision_changed=_differs("precision"),
+        host_changed=_differs("host_processor") | (pl.col("node_count") != pl.col("base_node_count")),
+    )
+
+
+def _beside_base(pairs: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
+    """One log filed for two systems or rounds is one measurement, and so no pair."""
+    joined = pairs.join(results.select(pl.all().name.prefix("base_")), on="base_result_id", validate="m:1")
+    return joined.filter(pl.col("run_id") != pl.col("base_run_id"))
+
+
+def _ratio(name: str) -> pl.Expr:
+    return pl.col(name) / pl.col(f"base_{name}")
+
+
+def _differs(name: str) -> pl.Expr:
+    """Case and spacing aside."""
+    one, other = (pl.col(each).str.to_lowercase().str.replace_all(r"\s+", "") for each in (name, f"base_{name}"))
+    return one != other

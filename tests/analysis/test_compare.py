@@ -1,0 +1,76 @@
+import json
+
+import pytest
+from pytest import approx
+
+from support.cli import run
+
+FAST, RACK, SINGLE = "fast llama2-70b-99/Server", "rack", "v6.0 single llama2"
+
+
+@pytest.fixture
+def compare(market):
+    return lambda *arguments, code=0: run("compare", "--dataset", market, *arguments, code=code)
+
+
+def test_ratios_in_total_per_accelerator_and_per_sample(compare):
+    found = json.loads(compare(RACK, SINGLE, "--json").stdout)
+    assert (found["a"]["system_id"], found["b"]["system_id"], found["comparable"]) == ("rack", "single", True)
+    assert found["ratios"]["samples_per_second"] == approx(270)
+    assert found["ratios"]["samples_per_second_per_accelerator"] == approx(3.75)
+    assert found["ratios"]["accelerator_seconds_per_sample"] == approx(1 / 3.75)
+    assert found["ratios"]["joules_per_sample"] is None
+    gap = {"tokens_per_second": 270 * 272 / 290, "throughput": 270, "generation_length": 272 / 290}
+    assert found["token_gap"] == approx(gap)
+    assert list(found["differences"]) == ["system_name", "accelerator", "accelerator_count", "precision"]
+    assert found["differences"]["precision"] == {"a": "fp4", "b": "fp8"}
+
+
+def test_text_splits_the_gap(compare):
+    text = compare("wordy 99/Server", "terse Server").stdout
+    assert "The gap in tokens/s, +6.8%" in text
+    assert "-3.8% in throughput" in text and "+11.1% in generation length" in text
+    assert "A: Pretend 1.0" in text and "B: Else 2" in text
+    assert "count tokens differently" not in text and "not verified by MLCommons" in text
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "said"),
+    [
+        ("wordy whisper", "terse whisper", "harnesses count tokens differently (75.0 a sample against 63.5)"),
+        ("soon", FAST, "A was not submitted as Available: it is preview"),
+        (FAST, "broken", "B is not a valid run"),
+        ("disputed", FAST, "A differs from the official table"),
+        ("wordy 99.9", FAST, "A is absent from the official table"),
+        ("cpu", FAST, "A has no figures per accelerator: CPU-only"),
+        (FAST, "fast llama2-70b-99.9", "one run"),
+        ("single/resnet50/SingleStream", "wordy SingleStream", "score, ms (lower is better)"),
+        (SINGLE, "v5.0 llama2-70b-99/", "B: v5.0"),
+    ],
+)
+def test_what_is_said_beside_the_figures(compare, a, b, said):
+    assert said in compare(a, b).stdout
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "reason"),
+    [
+        (FAST, "fast llama2 Offline", "the scenarios differ (Server against Offline)"),
+        (FAST, "pruned 99/", "the divisions differ (closed against open)"),
+        ("pruned 99/", "pruned 99.9", "the models differ"),
+        ("bert-99/", "bert-99.9", "the accuracy tiers, which score differently, differ"),
+        ("bert-99/", "wordy whisper", "the benchmarks differ"),
+        (SINGLE, "v4.0", "the definitions of the score differ"),
+        ("v1.0 3d-unet", "v6.0 3d-unet", "the data sets differ (BraTS 2019 against KiTS19)"),
+    ],
+)
+def test_unlike_results_are_refused_unless_forced(compare, a, b, reason):
+    refused = compare(a, b, code=2)
+    assert reason in refused.stderr and "--force" in refused.stderr and not refused.stdout
+    assert reason in compare(a, b, "--force").stdout
+    assert json.loads(compare(a, b, "--force", "--json").stdout)["comparable"] is False
+
+
+def test_scores_in_different_units_have_no_ratio(compare):
+    ratios = json.loads(compare(SINGLE, "v4.0", "--force", "--json").stdout)["ratios"]
+    assert (ratios["score"], ratios["samples_per_second"]) == (None, approx(1.5))

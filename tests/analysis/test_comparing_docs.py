@@ -1,0 +1,66 @@
+"""The examples of docs/comparing.md and docs/recipes.md, run as they are written."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+from support.cli import run
+
+DOCS = Path(__file__).parents[2] / "docs"
+COMPARING = (DOCS / "comparing.md").read_text(encoding="utf-8")
+RECIPES = dict(re.findall(r"## (.*)\n(?s:.*?)```sql\n((?s:.*?))```", (DOCS / "recipes.md").read_text(encoding="utf-8")))
+
+ANSWERS = {
+    "The lanes of a round": ("runs", 7, 47),
+    "The best Available run on each accelerator": ("accelerator", "Fictional Nova", "NVIDIA B300 SXM 270GB"),
+    "Runs within a latency budget": ("accelerator", "Fictional Nova", "NVIDIA GB300"),
+    "Runs that tokens/s flatters": ("accelerator", "Imaginary Quill", "Intel Arc Pro B60"),
+    "How well the largest systems scale": ("accelerator_count", 72, 72),
+    "What changed on the same accelerators": ("samples_change", approx(29.4 / 24.1 - 1), approx(1.887883)),
+    "Whether Preview systems came back": ("matched_by", "system_id", "accelerator_and_count"),
+    "Energy per sample, from measured power": ("accelerator", "Imaginary Quill", "NVIDIA B200 SXM 180GB"),
+}
+"""A column, and its value in the first row: on the demo's dataset, and on the corpus."""
+
+
+def answer(dataset, title):
+    return json.loads(run("query", RECIPES[title], "--dataset", dataset, "--json").stdout)
+
+
+@pytest.mark.parametrize("title", RECIPES)
+def test_recipe_on_the_demo(demo_dataset, title):
+    column, expected, _ = ANSWERS[title]
+    assert answer(demo_dataset, title)[0][column] == expected
+
+
+@pytest.mark.parametrize("title", RECIPES)
+def test_recipe_on_the_corpus(corpus_dataset, title):
+    column, _, expected = ANSWERS[title]
+    assert answer(corpus_dataset, title)[0][column] == expected
+
+
+@pytest.mark.parametrize("dataset", ["market", "corpus_dataset"])
+@pytest.mark.parametrize(
+    ("title", "options"),
+    [
+        ("The best Available run on each accelerator", "--best-per-accelerator"),
+        ("Runs within a latency budget", "--max-ttft-ms 1000 --max-tpot-ms 100"),
+    ],
+)
+def test_recipes_agree_with_rank(request, dataset, title, options):
+    dataset = request.getfixturevalue(dataset)
+    ranked = run("rank", "--dataset", dataset, *f"--benchmark llama2-70b --scenario Server --json {options}".split())
+    expected = [row["result_id"] for row in json.loads(ranked.stdout)]
+    assert expected and [row["result_id"] for row in answer(dataset, title)] == expected
+
+
+@pytest.mark.parametrize("command", re.findall(r"^inferledger (.*)", COMPARING, re.MULTILINE))
+def test_command_on_the_demo(demo_dataset, command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("prices.csv").write_text(re.search(r"```csv\n(.*?)```", COMPARING, re.DOTALL)[1])
+    text = run(*shlex.split(command), "--dataset", demo_dataset).stdout
+    assert "Fictional Comet" in text and "Synthetic data" in text and "matches no accelerator" not in text
