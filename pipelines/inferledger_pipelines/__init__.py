@@ -1,0 +1,1 @@
+"""Jobs and their triggers, and the same jobs run in one process."""

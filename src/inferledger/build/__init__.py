@@ -1,0 +1,1 @@
+"""The steps of a build, free of Dagster: the assets only wire them together."""

@@ -1,0 +1,54 @@
+"""A round pinned to a commit, and the files of it that will be read."""
+
+import hashlib
+
+import msgspec
+
+from inferledger.build.versions import catalog_version, code_version
+from inferledger.curate.layout import Layout, find_layout
+from inferledger.curate.parsed_round import Origin
+from inferledger.release.manifest import RoundEntry
+from inferledger.sources import Tree
+
+
+class Selection(msgspec.Struct):
+    layout: Layout
+    blob_ids: dict[str, str]
+    unavailable: list[str]
+    """Blobs that the tree lists and the source lacks."""
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(msgspec.msgpack.encode(self)).hexdigest()
+
+
+class Snapshot(msgspec.Struct, frozen=True):
+    origin: Origin
+    location: str
+    """Without credentials."""
+    inputs_digest: str
+    unavailable_files: int
+
+    @property
+    def round(self) -> str:
+        return self.origin.round
+
+    def entry(self) -> RoundEntry:
+        """What the manifest will say of rows built from this, now."""
+        return RoundEntry(
+            location=self.location,
+            repository=self.origin.repository,
+            commit=self.origin.commit,
+            web_url=self.origin.web_url,
+            inputs_digest=self.inputs_digest,
+            code_version=code_version(),
+            catalog_version=catalog_version(),
+            unavailable_files=self.unavailable_files,
+        )
+
+
+def select_files(round_name: str, tree: Tree) -> Selection:
+    """Pick the files to read, and fetch them in one batch."""
+    layout = find_layout(round_name, tree.paths)
+    blob_ids = tree.blob_ids(sorted(layout.roles))
+    return Selection(layout, blob_ids, sorted(tree.fetch(set(blob_ids.values()))))
