@@ -1,0 +1,1 @@
+"""Proving a published number: its lineage, its verification, and evidence to hand over."""

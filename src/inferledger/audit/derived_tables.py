@@ -1,0 +1,67 @@
+"""The tables that follow from a release's other tables: the comparisons and ``changes``."""
+
+import polars as pl
+
+from inferledger.analysis.tables import comparison_tables
+from inferledger.audit.comparing import Comparison
+from inferledger.audit.outcome import Problem, Verification, in_row, row_key
+from inferledger.audit.published import Published
+from inferledger.errors import DamagedReleaseError, PrunedReleaseError
+from inferledger.release.changes import WHOLE_ROW, changes_between
+from inferledger.release.dataset import Release
+from inferledger.schema import CHANGES, COMPARED_TABLES, COMPARISON_TABLES
+from inferledger.schema.frames import empty
+
+_BASIS = "the other tables"
+
+
+def check_comparisons(published: Published, report: Verification) -> None:
+    try:
+        expected = comparison_tables(published.tables)
+    except Exception as error:  # Altered rows break what that code may assume, in any way.
+        reason = str(error).partition("\n")[0]
+        report.add(Problem("unchecked", f"the comparison tables can't be computed from these rows ({reason})"))
+        return
+    comparison = Comparison(published, report, _BASIS)
+    for table in COMPARISON_TABLES:
+        comparison.run(table, published.tables[table.name], expected[table.name])
+
+
+def check_changes(release: Release, published: Published, report: Verification) -> None:
+    expected = empty(CHANGES)
+    try:
+        if parent := release.parent():
+            old = {table.name: parent.table(table.name) for table in COMPARED_TABLES}
+            expected = changes_between(old, published.tables, parent.manifest.rounds, release.manifest.rounds)
+    except PrunedReleaseError:
+        report.not_covered.append("The old values in changes, and whether it is complete: the parent was pruned.")
+        _check_new_side(published, report)
+        return
+    except (DamagedReleaseError, pl.exceptions.PolarsError) as error:
+        report.add(Problem("unchecked", f"the parent release can't be read. {error}", table=CHANGES.name))
+        return
+    actual = published.tables[CHANGES.name]
+    if published.other_version():
+        actual, expected = _without_null_members(actual), _without_null_members(expected)
+    Comparison(published, report, _BASIS).run(CHANGES, actual, expected)
+
+
+def _without_null_members(changes: pl.DataFrame) -> pl.DataFrame:
+    """A whole row's JSON has the columns of the code that wrote it."""
+    return changes.with_columns(pl.col("old_value", "new_value").str.replace_all(r',"\w+":null', ""))
+
+
+def _check_new_side(published: Published, report: Verification) -> None:
+    for table in COMPARED_TABLES:
+        changes = published.tables[CHANGES.name].filter(table_name=table.name)
+        rows = published.tables[table.name].with_columns(row_key(table)).join(changes, on="row_key", how="semi")
+        cells = rows.cast(pl.String).with_columns(pl.lit("present").alias(WHOLE_ROW))
+        now = cells.unpivot(index="row_key", variable_name="column_name", value_name="now")
+        claimed = (
+            pl.when(pl.col("change_type") == "changed")
+            .then("new_value")
+            .when(pl.col("change_type") == "added")
+            .then(pl.lit("present"))
+        )
+        wrong = changes.join(now, on=["row_key", "column_name"], how="left").filter(claimed.ne_missing(pl.col("now")))
+        report.add_each(wrong, lambda row: in_row(CHANGES, row, "new_value", "the release's row doesn't agree with it"))

@@ -1,0 +1,128 @@
+"""Writing an evidence pack."""
+
+import os
+import zipfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from inferledger.audit.archive import MAX_PACK_BYTES, MAX_PACK_MEMBERS, source_member, write_archive
+from inferledger.audit.claim import Plan, PlanCheck, check_plan
+from inferledger.audit.origins import Locations, open_round
+from inferledger.audit.outcome import Verification
+from inferledger.audit.pack import CONTENTS, PACK_FORMAT, PAGE, Contents, rows_member
+from inferledger.audit.page import page_version, render_page
+from inferledger.audit.published import Published, admit
+from inferledger.audit.verify_pack import verify_pack
+from inferledger.errors import InferledgerError, SourceError, UsageError
+from inferledger.release.dataset import Release
+from inferledger.release.manifest import MANIFEST
+from inferledger.schema import ROUND_TABLES
+from inferledger.sources import Tree
+
+MOST_RESULTS = 200
+
+
+class Evidence(NamedTuple):
+    source_files: int
+    sources: dict[str, str]
+    plan: dict[str, list[PlanCheck]]
+    """By result."""
+    verification: Verification
+
+
+def write_evidence(
+    release: Release, result_ids: Sequence[str], out: Path, locations: Locations, plan: Plan
+) -> Evidence:
+    """The pack is verified before it takes its name, so one with a mismatch is never handed over."""
+    _require_replaceable(out)
+    published = _rows(release, list(dict.fromkeys(result_ids)))
+    copies: dict[str, bytes] = {}
+    sources = {}
+    for name in published.rounds:
+        try:
+            tree, sources[name] = open_round(published, name, release.dataset.store, locations)
+            copies.update(_copies(published, name, tree))
+        except SourceError as error:
+            raise SourceError(f"The files of {name} can't be read, so no pack is written. {error}") from error
+    contents = Contents(
+        pack_format=PACK_FORMAT,
+        release=release.id,
+        result_ids=list(published.result_ids or ()),
+        retrieved=_retrieval_days(release, published),
+        plan=plan,
+        page_version=page_version(),
+    )
+    members = {PAGE: render_page(published, contents), CONTENTS: _json(contents), MANIFEST: release.manifest_bytes}
+    for table, frame in published.tables.items():
+        members[rows_member(table)] = _json(frame.drop(published.absent_columns[table]).to_dicts())
+    verification = _write_verified(out, members | copies)
+    checks = {row["result_id"]: check_plan(plan, row) for row in published.tables["results"].to_dicts()}
+    return Evidence(len(copies), sources, checks, verification)
+
+
+def _require_replaceable(out: Path) -> None:
+    if not out.exists():
+        return
+    if zipfile.is_zipfile(out):
+        with zipfile.ZipFile(out) as archive:
+            if CONTENTS in archive.namelist():
+                return
+    raise UsageError(f"{out} exists and is no evidence pack, so it is left alone. Give another --out.")
+
+
+def _rows(release: Release, result_ids: list[str]) -> Published:
+    if len(result_ids) > MOST_RESULTS:
+        raise UsageError(f"A pack holds up to {MOST_RESULTS} results. Make several packs.")
+    frames = {table.name: release.table(table.name) for table in ROUND_TABLES}
+    published = admit(release.manifest, ROUND_TABLES, frames, Verification(release.id)).narrowed(result_ids)
+    files = published.tables["source_files"]
+    if files["size_bytes"].sum() > MAX_PACK_BYTES * 0.9 or files.height > MAX_PACK_MEMBERS * 0.9:
+        raise UsageError("These results' files are too many or too large for one pack. Make several packs.")
+    return published
+
+
+def _copies(published: Published, round_name: str, tree: Tree) -> Iterator[tuple[str, bytes]]:
+    paths = published.rows("source_files", round_name)["path"].to_list()
+    ids = tree.blob_ids(set(paths).intersection(tree.paths))
+    tree.fetch(set(ids.values()))
+    contents = {blob.id: blob.data for blob in tree.read(set(ids.values()))}
+    for path in paths:
+        if (data := contents.get(ids.get(path, ""))) is None:
+            raise SourceError(f"{path} is not there. Give a source that has it with --source or --repo.")
+        yield source_member(round_name, path), data
+
+
+def _retrieval_days(release: Release, published: Published) -> dict[str, str]:
+    days = {}
+    for name, entry in published.rounds.items():
+        each: Release | None = release
+        while each and (old := each.manifest.rounds.get(name)) and old.inputs_digest == entry.inputs_digest:
+            days[name], each = each.manifest.created_at[:10], each.parent()
+    return days
+
+
+def _json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
+
+
+def _write_verified(out: Path, members: dict[str, bytes]) -> Verification:
+    draft = out.with_name(f".{out.name}.{os.getpid()}.tmp")
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            write_archive(draft, members)
+            verification = verify_pack(draft)
+            if wrong := next((problem for problem in verification.problems if problem.kind == "mismatch"), None):
+                raise InferledgerError(
+                    f"The release doesn't agree with its sources, so no pack is written: {wrong.place()}: "
+                    f"{wrong.message}. Run `inferledger verify` for the rest."
+                )
+            draft.replace(out)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InferledgerError(f"Can't write {out} ({error.strerror}). Give another --out.") from error
+    return verification

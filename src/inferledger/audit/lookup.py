@@ -1,0 +1,111 @@
+"""From whatever names a result, to its ``result_id``."""
+
+import difflib
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import polars as pl
+
+from inferledger.errors import UsageError
+from inferledger.release.dataset import Release
+
+_ROUND = re.compile(r"(?:^|/)(?:inference_results_)?(v\d+\.\d+)(?:\.git)?(?=/|$)", re.IGNORECASE)
+_IN_DIVISION = re.compile(r"(?:^|/)((?:closed|open|network)/.*)", re.IGNORECASE)
+_WEB_PREFIX = re.compile(r"^(?:-/)?(?:blob|tree|blame|raw)/[^/]+/")
+_MOST_LISTED = 20
+_MOST_NEAR = 5
+
+
+class Place(NamedTuple):
+    round: str | None
+    path: str
+
+
+def parse_place(text: str) -> Place:
+    """The round, if one is named, and the path within the repository of a URL, a local path or ``<round>/<path>``."""
+    text = text.strip()
+    if "://" in text:
+        text = unquote(re.split(r"[#?]", text)[0])
+    text = re.sub(r"(?:#L|:)\d+(?:-L?\d+)?$", "", text).removeprefix("./").rstrip("/")
+    inside = _IN_DIVISION.search(text)
+    named = _ROUND.search(text, 0, inside.start(1) if inside else len(text))
+    if named is None:
+        return Place(None, inside[1] if inside else text)
+    rest = text[named.end() + 1 :]
+    inside = _IN_DIVISION.search(rest)
+    return Place(named[1].lower(), inside[1] if inside else _WEB_PREFIX.sub("", rest))
+
+
+def find_result(release: Release, text: str) -> str:
+    """The one result that an id, an upstream URL or path, a public id or a fragment names."""
+    matches = matching_results(release, text)
+    if len(matches) > 1:
+        raise UsageError(f"{text!r} matches {len(matches):,} results. Give one of them:{listed(matches)}")
+    if not matches:
+        raise _unknown(release, text)
+    return matches[0]
+
+
+def matching_results(release: Release, text: str) -> list[str]:
+    """The matches of the most exact kind that has any. A fragment's words may come in any order."""
+    if not text.strip():
+        raise UsageError("The result's name is empty. Give a result_id, an upstream URL or a part of either.")
+    results = release.table("results", ["result_id", "round", "result_dir", "public_id"])
+    place = parse_place(text)
+    in_round = pl.col("round") == place.round if place.round else pl.lit(True)
+    identity, directory = pl.col("result_id"), pl.col("result_dir")
+    result_dir = "/".join(place.path.split("/")[:6])
+    for condition in (
+        identity == text,
+        pl.col("public_id") == text.strip(),
+        in_round & (directory == result_dir),
+        in_round & (directory.str.to_lowercase() == result_dir.lower()),
+        pl.all_horizontal(identity.str.to_lowercase().str.contains(w, literal=True) for w in text.lower().split()),
+        in_round & directory.str.to_lowercase().str.starts_with(place.path.lower() + "/"),
+    ):
+        if found := results.filter(condition)["result_id"].to_list():
+            return found
+    users = release.scan("lineage").filter(in_round, pl.col("path") == place.path).select("result_id")
+    return sorted(set(users.collect()["result_id"]))
+
+
+def listed(names: Sequence[str]) -> str:
+    """Indented lines to end a message with."""
+    more = f"\n  and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
+    return "".join(f"\n  {name}" for name in names[:_MOST_LISTED]) + more
+
+
+def near_matches(text: str, names: pl.Series) -> list[str]:
+    """Names are sifted by the three-letter pieces that they share with the text, since difflib is slow."""
+    text = text.lower()[-200:]
+    pieces = {text[start : start + 3] for start in range(max(len(text) - 2, 1))}
+    shared = pl.sum_horizontal(pl.col("folded").str.contains(piece, literal=True) for piece in pieces)
+    likely = (
+        pl.DataFrame({"name": names, "folded": names.str.to_lowercase()})
+        .with_columns(shared=shared)
+        .filter(pl.col("shared") * 3 >= len(pieces))
+        .sort("shared", "name", descending=True)
+        .head(10 * _MOST_NEAR)
+    )
+    ranked = [(count, difflib.SequenceMatcher(None, text, low).ratio(), name) for name, low, count in likely.rows()]
+    return [name for *_, name in sorted(ranked, reverse=True)[:_MOST_NEAR]]
+
+
+def _unknown(release: Release, text: str) -> UsageError:
+    place = parse_place(text)
+    start = f"Release {release.id} has no result that matches {text!r}."
+    if place.round and place.round not in release.manifest.rounds:
+        return UsageError(f"{start} It has no round {place.round}, only {', '.join(release.manifest.rounds)}.")
+    skipped = release.table("findings").filter(
+        pl.col("code") == "result_unreadable",
+        pl.col("result_id").str.starts_with(place.round or ""),
+        pl.col("result_id").str.ends_with("/" + "/".join(place.path.split("/")[:6])),
+    )
+    if skipped.height:
+        return UsageError(f"{start} {skipped['result_id'][0]} could not be read: {skipped['message'][0]}.")
+    sought = f"{place.round}/{place.path}" if place.round else place.path
+    if near := near_matches(sought, release.table("results", ["result_id"])["result_id"]):
+        return UsageError(f"{start} The nearest are:{listed(near)}")
+    return UsageError(f'{start} List them with: inferledger query "SELECT result_id FROM results"')

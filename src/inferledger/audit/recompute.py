@@ -1,0 +1,107 @@
+"""A release's rows, made again from the sources by today's code."""
+
+from collections.abc import Collection, Iterator
+
+import polars as pl
+
+from inferledger.audit.comparing import Comparison, Row
+from inferledger.audit.consistency import input_place
+from inferledger.audit.origins import CopiedTree
+from inferledger.audit.outcome import Problem, Verification
+from inferledger.audit.published import Published, rows_of
+from inferledger.audit.result_files import paths_around
+from inferledger.build.snapshot import Selection
+from inferledger.curate.layout import find_layout
+from inferledger.curate.parsed_round import Origin, ParsedRound
+from inferledger.curate.parsing import parse_round
+from inferledger.curate.tables import curate_round
+from inferledger.errors import SourceError
+from inferledger.harness.records import Reading
+from inferledger.schema import FINDINGS, RESULTS, ROUND_TABLES, SYSTEMS, Table
+from inferledger.schema.frames import Tables, empty
+from inferledger.sources import Blob, Tree
+from inferledger.sources.interface import ABSENT
+
+_FROM_OTHER_RESULTS = pl.col("code").eq_missing("rate_outlier")
+
+
+class Recomputation:
+    """Rounds are compared all at once, so that a row whose ``round`` was altered is still found."""
+
+    def __init__(self, published: Published, report: Verification) -> None:
+        self.published, self.report = published, report
+        self._rounds: dict[str, Tables] = {}
+        self._expected: Tables = {}
+        self._system_files: dict[tuple[str, str], Collection[Reading]] = {}
+
+    def add_round(self, round_name: str, tree: Tree) -> None:
+        entry = self.published.rounds[round_name]
+        files = self._parse(round_name, tree)
+        self._rounds[round_name] = curate_round(
+            Origin(round_name, entry.repository or "", entry.commit, entry.web_url), files
+        )
+        for path in filter(None, {result.system for result in files.layout.results}):
+            self._system_files[round_name, path] = files.file(path).values.values()
+
+    def _parse(self, round_name: str, tree: Tree) -> ParsedRound:
+        entry, directories = self.published.rounds[round_name], self.published.result_dirs(round_name)
+        layout = find_layout(round_name, tree.paths if directories is None else paths_around(tree.paths, directories))
+        ids = tree.blob_ids(sorted(layout.roles))
+        listed = set(self.published.rows("source_files", round_name)["path"])
+        # The files that the build could not get stay out, or the rows could not be the same.
+        unread = {blob for path, blob in ids.items() if path not in listed} if entry.unavailable_files else set()
+        absent = tree.fetch(set(ids.values()))
+        if since := sorted(path for path, blob in ids.items() if blob in unread - absent):
+            message = f"{len(since)} files that the build could not get are there now. Build the round again"
+            self.report.add(Problem("unchecked", message, round_name, path=since[0]))
+        if isinstance(tree, CopiedTree):
+            self._check_listing(round_name, Selection(layout, ids, []))
+        elif lost := sorted(path for path, blob in ids.items() if blob in absent - unread):
+            raise SourceError(f"the source lacks the content of {len(lost)} files, such as {lost[0]}")
+
+        def read(wanted: Collection[str]) -> Iterator[Blob]:
+            return (Blob(b.id, 0, None, ABSENT) if b.id in unread else b for b in tree.read(wanted))
+
+        return parse_round(round_name, layout, ids, read)
+
+    def _check_listing(self, round_name: str, selection: Selection) -> None:
+        """Copies can't show that a file was left out, but the manifest has a hash of the list of files."""
+        entry = self.published.rounds[round_name]
+        if self.published.result_ids is not None:
+            return
+        if entry.unavailable_files or self.published.other_version(round_name):
+            self.report.not_covered.append(f"Whether any file of {round_name} was left out: that takes --source.")
+        elif selection.digest != entry.inputs_digest:
+            message = "source_files and findings don't list the files that the manifest has a hash of. Try --source"
+            self.report.add(Problem("unchecked", message, round_name))
+
+    def compare(self) -> None:
+        published = self.published
+        expected: Tables = {
+            table.name: pl.concat([empty(table), *(tables[table.name] for tables in self._rounds.values())])
+            for table in ROUND_TABLES
+        }
+        if published.result_ids is not None:
+            expected = rows_of(expected, published.result_ids)
+        self._expected = expected
+        not_recomputed = pl.col("round").is_in(list(published.rounds.keys() - self._rounds.keys())).fill_null(False)
+        comparison = Comparison(published, self.report, "the sources", self._place)
+        for table in ROUND_TABLES:
+            sides = [published.tables[table.name].filter(~not_recomputed), expected[table.name]]
+            if published.result_ids is not None and table is FINDINGS:
+                sides = [side.filter(~_FROM_OTHER_RESULTS) for side in sides]
+            comparison.run(table, sides[0], sides[1], () if published.result_ids is None else ("is_primary",))
+
+    def _place(self, table: Table, row: Row, column: str) -> tuple[str | None, int | None] | None:
+        if table not in (RESULTS, SYSTEMS):
+            return None
+        results, systems = (self._expected[n].filter(system_key=row["system_key"]) for n in ("results", "systems"))
+        result_id = row["result_id"] if table is RESULTS else results["result_id"][0]
+        place = input_place(self._expected["lineage"], result_id, column.removeprefix("declared_"))
+        if place[0]:
+            return place
+        if column not in SYSTEMS.column_names or column.startswith("source_"):
+            return row["source_path"], None
+        path = systems["source_path"][0]
+        readings = self._system_files.get((row["round"], path), ())
+        return path, next((reading.line for reading in readings if reading.text == str(row[column])), None)

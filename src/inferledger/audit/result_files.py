@@ -1,0 +1,23 @@
+"""Which of a round's files belong to some of its results."""
+
+from collections.abc import Iterable, Sequence
+
+from inferledger.curate.layout import find_layout, fold
+
+
+def paths_around(paths: Iterable[str], directories: Sequence[str]) -> list[str]:
+    """The paths with every other result and submitter left out, so that a layout of them has these results alone."""
+    own = tuple(f"{directory}/" for directory in directories)
+    submitters = tuple("/".join(fold(directory).split("/")[:2]) + "/" for directory in directories)
+    results = tuple(f"{submitter}results/" for submitter in submitters)
+    return [
+        path
+        for path in paths
+        if "/" not in path
+        or path.startswith(own)
+        or ((folded := fold(path)).startswith(submitters) and not folded.startswith(results))
+    ]
+
+
+def files_of(round_name: str, paths: Iterable[str], directories: Sequence[str]) -> list[str]:
+    return sorted(find_layout(round_name, paths_around(paths, directories)).roles)

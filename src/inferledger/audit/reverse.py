@@ -1,0 +1,144 @@
+"""Lineage backwards: from a file, a quoted number or a public id to the results."""
+
+import math
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+import polars as pl
+
+from inferledger.audit.lookup import listed, near_matches, parse_place
+from inferledger.errors import UsageError
+from inferledger.release.dataset import Release
+from inferledger.schema import RESULTS
+
+_QUOTED = re.compile(
+    r"~?(\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})(e[-+]?\d{1,2})?\s*(?:([kKM])\b)?(?:\s*[A-Za-z%][A-Za-z/ ]*)?"
+)
+_MULTIPLES = {None: 0, "k": 3, "K": 3, "M": 6}
+_NO_FIGURES = ("round_order", "source_line")
+_PUBLIC_ID = re.compile(r"\d+\.\d+-\d+")
+_DETAILS = {"latencies": ("metric", "statistic"), "accuracy": ("metric",), "compliance": ("test_name",)}
+
+
+class EarlierUse(NamedTuple):
+    """What a public id named in an earlier release, where that is not what it names now."""
+
+    release: str
+    systems: list[str]
+
+
+def dependents(release: Release, text: str) -> pl.DataFrame:
+    """Each value that is read from a file, or computed from one that is. With no round named, any round's file."""
+    place = parse_place(text)
+    files = release.scan("source_files").select("round", "path")
+    files = files.filter(pl.col("round") == place.round) if place.round else files
+    for condition in (pl.col("path") == place.path, pl.col("path").str.ends_with(f"/{place.path}")):
+        if (found := files.filter(condition).collect()).height:
+            break
+    else:
+        near = near_matches(place.path, files.collect()["path"].unique())
+        hint = f" The nearest are:{listed(near)}" if near else " source_files lists those that were."
+        raise UsageError(f"Release {release.id} read no file {text!r}.{hint}")
+    if len(paths := sorted(set(found["path"]))) > 1:
+        raise UsageError(f"{text!r} matches {len(paths):,} files. Give one of them:{listed(paths)}")
+    in_rounds = pl.col("round").is_in(found["round"].to_list())
+    parts = [_traced_dependents(release.scan("lineage").filter(in_rounds), paths[0])]
+    is_read = in_rounds & (pl.col("source_path") == paths[0])
+    systems = release.scan("systems").filter(is_read).select(row_key="system_key", column_name=pl.lit("*"))
+    parts.append(systems.with_columns(table_name=pl.lit("systems")).collect())
+    for table, key in _DETAILS.items():
+        rows = release.scan(table).filter(is_read)
+        row_key, whole = pl.concat_str("result_id", *key, separator="|"), pl.lit("*")
+        parts.append(
+            rows.select(table_name=pl.lit(table), row_key=row_key, column_name=whole, line="source_line").collect()
+        )
+    runs = release.scan("source_files").filter(in_rounds, pl.col("path") == paths[0]).select("round", run_id="blob_id")
+    named = (
+        release.scan("results")
+        .join(runs, on=["round", "run_id"])
+        .filter(pl.lit(paths[0]).str.starts_with(pl.col("result_dir") + "/"))
+    )
+    parts.append(
+        named.select(table_name=pl.lit("results"), row_key="result_id", column_name=pl.lit("run_id")).collect()
+    )
+    return pl.concat(parts, how="diagonal").select("table_name", "row_key", "column_name", "line", "through")
+
+
+def _traced_dependents(lineage: pl.LazyFrame, path: str) -> pl.DataFrame:
+    value = ["result_id", "column_name"]
+    found = lineage.filter(pl.col("path") == path).group_by(value).agg(pl.col("line").min()).collect()
+    of_these = pl.col("result_id").is_in(found["result_id"].unique().to_list())
+    uses = lineage.filter(of_these, pl.col("input_kind") == "column").select(*value, through="input_name").collect()
+    newest = found = found.with_columns(through=pl.lit(None, pl.String))
+    while newest.height:
+        newest = (
+            uses.join(newest.select("result_id", through="column_name"), on=["result_id", "through"], how="semi")
+            .join(found, on=value, how="anti")
+            .group_by(value)
+            .agg(pl.col("through").min())
+        )
+        found = pl.concat([found, newest], how="diagonal")
+    return found.sort(value).rename({"result_id": "row_key"}).with_columns(table_name=pl.lit("results"))
+
+
+def value_matches(release: Release, text: str, column: str | None = None) -> pl.DataFrame:
+    """The figures that round to a quoted number, or that were cut to it. The closest come first, scores before others.
+
+    The zeros that end a whole number may be rounding too, so they count as such if nothing else matches.
+    """
+    figures = [c for c in RESULTS.columns if c.is_numeric and c.name not in _NO_FIGURES]
+    if column is not None and column not in [c.name for c in figures]:
+        raise UsageError(f"{column!r} is no figure of results. Choose among {', '.join(c.name for c in figures)}.")
+    if not (quoted := _QUOTED.fullmatch(re.sub(r"(?<=\d)[,_ ](?=\d{3}(?!\d))", "", text.strip()))):
+        raise UsageError(f"{text!r} is not a number. Write it as it is quoted, such as 100282, 100,282.4 or 100.3k.")
+    number = Decimal(quoted[1] + (quoted[2] or "")).scaleb(_MULTIPLES[quoted[3]])
+    results = release.scan("results")
+    present = results.collect_schema().names()
+    units = {c.name: c.unit for c in figures if c.name in present and column in (None, c.name)}
+    values = results.select("result_id", "score_unit", pl.col(list(units)).cast(pl.Float64)).unpivot(
+        index=["result_id", "score_unit"], variable_name="column_name"
+    )
+    gap, is_score = pl.col("value") - float(number), pl.col("column_name") == "score"
+    for digits in (number, number if "." in quoted[1] else number.normalize()):
+        step = math.pow(10, int(digits.as_tuple().exponent))
+        if (found := values.filter(gap >= -step / 2, gap < step * (1 - 1e-9)).collect()).height:
+            break
+    unit = (
+        pl.when(is_score)
+        .then("score_unit")
+        .otherwise(pl.col("column_name").replace_strict(units, return_dtype=pl.String, default=None))
+    )
+    return found.sort(gap.abs(), ~is_score, "result_id", "column_name").select(
+        "result_id", "column_name", "value", unit=unit
+    )
+
+
+def is_public_id(text: str) -> bool:
+    return _PUBLIC_ID.fullmatch(text.strip()) is not None
+
+
+def results_with_public_id(release: Release, public_id: str) -> pl.DataFrame:
+    rows = release.scan("results").filter(pl.col("public_id") == public_id)
+    return rows.select("result_id", "system_key", "system_name", "score", "score_unit").collect()
+
+
+def earlier_uses(release: Release, public_id: str) -> list[EarlierUse]:
+    """Newest first, once for each change. ``changes`` is played backwards, since it outlives pruning."""
+    holders = set(results_with_public_id(release, public_id)["result_id"])
+    now = last = _systems(holders)
+    uses = []
+    while parent := release.parent():
+        changes = release.scan("changes").filter(pl.col("table_name") == "results")
+        ids = changes.filter(pl.col("column_name").is_in(["public_id", "*"])).collect()
+        old = pl.col("old_value")
+        was = pl.when(pl.col("change_type") == "removed").then(old.str.json_path_match("$.public_id")).otherwise(old)
+        holders = holders.difference(ids["row_key"]).union(ids.filter(was == public_id)["row_key"])
+        if (systems := _systems(holders)) != last and systems and systems != now:
+            uses.append(EarlierUse(parent.id, systems))
+        last, release = systems, parent
+    return uses
+
+
+def _systems(result_ids: set[str]) -> list[str]:
+    return sorted({"{0}/{1}/{2}/{4}".format(*result_id.split("/")) for result_id in result_ids})

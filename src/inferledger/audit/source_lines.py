@@ -1,0 +1,160 @@
+"""Upstream's bytes against what the rows say of them. It uses none of the parsers, so it holds for any release."""
+
+import json
+import math
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from inferledger.audit.origins import CopiedTree
+from inferledger.audit.outcome import Verification, in_row
+from inferledger.audit.published import Published
+from inferledger.harness.text import decode, to_utf8
+from inferledger.release.manifest import sha256
+from inferledger.schema import ACCURACY, COMPLIANCE, LATENCIES, LINEAGE, SOURCE_FILES
+from inferledger.sources import Tree
+
+_JSON_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
+_JSON_DRESSING = re.compile(r"""[\s"'\\]""")
+_NUMBER_GOES_ON = re.compile(r"[0-9]|\.[0-9]|[eE][-+]?[0-9]")
+
+
+class _Claim(NamedTuple):
+    """That some lines hold a text or, with none, readings of which ``input_value`` is the sum or the count."""
+
+    line: int
+    line_end: int | None
+    log_key: str | None
+    raw_text: str | None
+    span_name: str | None
+    span_value: float | None
+    span_note: str | None
+
+
+def check_sources(published: Published, round_name: str, tree: Tree, report: Verification) -> bool:
+    """Check each file's hashes, and find each value on its line. False if a file was out of reach."""
+    files = published.rows("source_files", round_name).to_dicts()
+    ids = tree.blob_ids({file["path"] for file in files}.intersection(tree.paths))
+    tree.fetch(set(ids.values()))
+    by_blob: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    for file in files:
+        if file["path"] in ids:
+            by_blob[ids[file["path"]]].append(file)
+        else:
+            report.add(in_row(SOURCE_FILES, file, "path", "the source has no such file"))
+
+    rows = _claiming_rows(published, round_name, ids)
+    claims: dict[str, set[_Claim]] = defaultdict(set)
+    for frame in rows.values():
+        for blob, *fields in frame.select("blob", *_Claim._fields).unique().iter_rows():
+            claims[blob].add(_Claim(*fields))
+    is_whole, wrong = True, []
+    for blob in tree.read(by_blob.keys()):
+        if blob.data is None:
+            is_whole = False
+            reason = "no intact copy has this hash" if isinstance(tree, CopiedTree) else "the source lacks the content"
+            for file in by_blob[blob.id]:
+                report.add(in_row(SOURCE_FILES, file, "sha256", reason, "unchecked"))
+            continue
+        actual = {"sha256": sha256(blob.data), "blob_id": blob.id, "size_bytes": len(blob.data)}
+        for file in by_blob[blob.id]:
+            report.checked["source files against their hashes"] += 1
+            if column := next((name for name, value in actual.items() if file[name] != value), None):
+                report.add(
+                    in_row(SOURCE_FILES, file, column, f"it is {file[column]}, but the file's is {actual[column]}")
+                )
+        if claims[blob.id]:
+            lines = to_utf8(blob.data).split(b"\n")
+            wrong += [(blob.id, *claim, why) for claim in claims[blob.id] if (why := _refute(claim, lines))]
+            report.checked["distinct values on their source lines"] += len(claims[blob.id])
+    _report(rows, wrong, report)
+    return is_whole
+
+
+def _claiming_rows(published: Published, round_name: str, ids: dict[str, str]) -> dict[str, pl.DataFrame]:
+    """Each table's rows that point into a file, with the fields of their claims and the file's ``blob``."""
+    blobs = pl.DataFrame({"path": list(ids), "blob": list(ids.values())}, {"path": pl.String, "blob": pl.String})
+    is_span = pl.when(pl.col("input_kind") == "span")
+    lineage = published.rows("lineage", round_name).with_columns(
+        span_name=is_span.then("input_name"), span_value=is_span.then("input_value"), span_note=is_span.then("note")
+    )
+    rows = {"lineage": lineage}
+    for table in (LATENCIES, ACCURACY, COMPLIANCE):
+        own = published.rows(table.name, round_name).rename({"source_path": "path", "source_line": "line"})
+        rows[table.name] = pl.concat([own, lineage.select(_Claim._fields).clear()], how="diagonal")
+    return {name: frame.drop_nulls("line").join(blobs, on="path") for name, frame in rows.items()}
+
+
+def _report(rows: dict[str, pl.DataFrame], wrong: Sequence[tuple[object, ...]], report: Verification) -> None:
+    on = ["blob", *_Claim._fields]
+    refuted = pl.DataFrame(wrong, {**rows["lineage"].select(on).schema, "why": pl.String}, orient="row")
+    for table in (LINEAGE, LATENCIES, ACCURACY, COMPLIANCE) if wrong else ():
+        report.add_each(
+            rows[table.name].join(refuted, on=on, nulls_equal=True).sort(table.key),
+            lambda row, table=table: in_row(table, row, "input_value" if row["span_name"] else "raw_text", row["why"]),  # type: ignore[misc]
+        )
+
+
+def _refute(claim: _Claim, lines: Sequence[bytes]) -> str | None:
+    """What is wrong with the claim, if anything."""
+    last = claim.line_end or claim.line
+    if not 1 <= claim.line <= last <= len(lines):
+        return f"the file has no line {last if claim.line >= 1 else claim.line}"
+    if claim.span_name:
+        return _refute_span(claim, lines[claim.line - 1 : last])
+    text = decode(b"\n".join(lines[claim.line - 1 : last]))
+    if not _spells(text, claim.raw_text or ""):
+        return f"{claim.raw_text!r:.200} is not on that line, which reads {text.strip()!r:.200}"
+    # A dotted key is spread over nested objects, and a table has its keys in its first line.
+    key = (claim.log_key or "").rpartition(".")[2]
+    if key not in text and not _spells(text + decode(lines[0] + lines[max(claim.line - 2, 0)]), key):
+        return f"the line is not that of {claim.log_key}: it reads {text.strip()!r:.200}"
+    return None
+
+
+def _spells(text: str, value: str) -> bool:
+    if _has_whole(text, value):
+        return True
+    text = _JSON_ESCAPES.sub(lambda escapes: json.loads(f'"{escapes[0]}"'), text)
+    if _has_whole(text, value):
+        return True
+    # A JSON array or object is published in compact form, and odd characters may have been replaced.
+    is_plain = value.isascii() and value.isprintable() and not value.startswith(("[", "{"))
+    return not is_plain and _bare(value) in _bare(text)
+
+
+def _bare(text: str) -> str:
+    return _JSON_DRESSING.sub("", text).encode("ascii", "ignore").decode()
+
+
+def _has_whole(text: str, value: str) -> bool:
+    """Whether the value is there, and is not just a part of a longer number."""
+    start = text.find(value)
+    while start >= 0:
+        starts_within = value[:1].isdigit() and start > 0 and text[start - 1] in "0123456789."
+        if not starts_within and not (value[-1:].isdigit() and _NUMBER_GOES_ON.match(text, start + len(value))):
+            return True
+        start = text.find(value, start + 1)
+    return False
+
+
+def _refute_span(claim: _Claim, lines: Sequence[bytes]) -> str | None:
+    """Power readings are ``Time,<time>,Watts,<watts>,...``. A clock that was set back puts others among them."""
+    fields = [line.split(b",", 4) for line in b"\n".join(lines).splitlines()]
+    readings = [(f[1].strip(), f[3].strip(b' "')) for f in fields if len(f) > 4 and f[0].strip().lower() == b"time"]
+    in_order = [reading for reading in readings if readings[0][0] <= reading[0] <= readings[-1][0]]
+    totals = []
+    for chosen in (readings, in_order):
+        try:
+            watts = [float(text) for _, text in chosen]
+            if "above 0" in (claim.span_note or ""):
+                watts = [reading for reading in watts if reading > 0]
+            totals.append(len(watts) if claim.span_name == "watts_count" else math.fsum(watts))
+        except (ValueError, OverflowError):
+            totals.append(math.nan)
+        if math.isclose(totals[-1], claim.span_value or 0, rel_tol=1e-12):
+            return None
+    return f"it is {claim.span_value}, but lines {claim.line} to {claim.line_end} give {totals[0]}"

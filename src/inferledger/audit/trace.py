@@ -1,0 +1,174 @@
+"""A result's values as trees that end in upstream's text. It imports little, so that a look-up is quick."""
+
+import difflib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from inferledger.errors import UsageError
+from inferledger.release.dataset import Release
+from inferledger.schema import RESULTS
+
+Row = Mapping[str, Any]
+
+
+class TracedInput(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """A row of ``lineage``, with its file's identity or, for a column, that column's own tree."""
+
+    input_kind: str
+    input_name: str
+    input_value: float | None = None
+    raw_text: str | None = None
+    log_key: str | None = None
+    note: str | None = None
+    path: str | None = None
+    line: int | None = None
+    line_end: int | None = None
+    repository: str | None = None
+    commit: str | None = None
+    blob_id: str | None = None
+    sha256: str | None = None
+    permalink: str | None = None
+    column: "TracedValue | None" = None
+
+
+class TracedValue(msgspec.Struct, kw_only=True):
+    column_name: str
+    value: object
+    unit: str | None
+    formula: str | None
+    inputs: list[TracedInput]
+    note: str | None = None
+    """Why there are no inputs."""
+
+
+class Trace(msgspec.Struct, kw_only=True):
+    release: str
+    synthetic: bool
+    result_id: str
+    values: list[TracedValue]
+
+
+def trace(release: Release, result_id: str, column: str | None = None) -> Trace:
+    """One column's tree, or those of all that have lineage, the score first."""
+    is_result = pl.col("result_id") == result_id
+    results, lineage = pl.collect_all(release.scan(name).filter(is_result) for name in ("results", "lineage"))
+    if results.is_empty():
+        raise UsageError(f"Release {release.id} has no result {result_id!r}.")
+    result = results.row(0, named=True)
+    if column is not None and column not in result:
+        near = difflib.get_close_matches(column, result, 5, 0.5) or lineage["column_name"].unique().sort()
+        raise UsageError(f"results has no column {column!r}. Try: {', '.join(near)}.")
+    is_input = pl.col("path").is_in(lineage["path"].drop_nulls().unique().to_list())
+    files = release.scan("source_files").filter(pl.col("round") == result["round"], is_input).collect()
+    values = traced_values(result, lineage.to_dicts(), files.to_dicts(), column)
+    return Trace(release=release.id, synthetic=release.manifest.synthetic, result_id=result_id, values=values)
+
+
+def traced_values(result: Row, lineage: Sequence[Row], files: Sequence[Row], column: str | None) -> list[TracedValue]:
+    """From one result's row, its rows of ``lineage`` and its rows of ``source_files``."""
+    by_path = {file["path"]: file for file in files}
+    by_column: dict[str, list[Row]] = defaultdict(list)
+    for row in sorted(lineage, key=lambda row: row["input_index"]):
+        by_column[row["column_name"]].append(row)
+
+    def value_of(name: str, above: tuple[str, ...]) -> TracedValue:
+        rows = by_column.get(name, []) if name not in above else []
+        inputs = [_traced_input(row, by_path.get(row["path"])) for row in rows]
+        for item in inputs:
+            if item.input_kind == "column":
+                item.column = value_of(item.input_name, (*above, name))
+        return TracedValue(
+            column_name=name,
+            value=result.get(name),
+            unit=unit_of(name, result),
+            formula=rows[0]["formula"] if rows else None,
+            inputs=inputs,
+            note=None if rows else _why_untraced(name, result),
+        )
+
+    everything = sorted((n for n in result if n in by_column), key=lambda n: (n != "score", n == "round_order"))
+    return [value_of(name, ()) for name in ([column] if column else everything)]
+
+
+def unit_of(column: str, result: Row) -> str | None:
+    if column == "score":
+        return str(result["score_unit"])
+    return RESULTS.column(column).unit if column in RESULTS.column_names else None
+
+
+def _traced_input(row: Row, file: Row | None) -> TracedInput:
+    item = TracedInput(**{name: row[name] for name in TracedInput.__struct_fields__ if name in row})
+    if file:
+        item.repository, item.commit = file["repository"], file["source_commit"]
+        item.blob_id, item.sha256 = file["blob_id"], file["sha256"]
+        if file["permalink"]:
+            last = f"-L{item.line_end}" if item.line_end and item.line_end != item.line else ""
+            item.permalink = f"{file['permalink']}#L{item.line}{last}"
+    return item
+
+
+def _why_untraced(column: str, result: Row) -> str:
+    if column in ("round", "result_id", "result_dir", "division", "submitter", "system_id", "model", "scenario"):
+        return "from the result's path"
+    if result.get(column) is not None:
+        return "this column has no lineage rows; `inferledger verify` recomputes it from the result's files"
+    reason = result.get("per_accelerator_note") if "accelerator" in column else None
+    return str(reason or "the sources give no such value")
+
+
+def render_trace(release: Release, result_id: str, column: str | None) -> list[str]:
+    """The lines that ``inferledger lineage`` prints. They hold upstream's text as it is."""
+    traced = trace(release, result_id, column)
+    lines = [result_id, f"release {release.id}" + (" (synthetic data)" if traced.synthetic else "")]
+    for value in traced.values:
+        lines += ["", *_value_lines(value, expand=column is not None)]
+    return lines
+
+
+def shown(value: object, unit: str | None = None, digits: int = 15) -> str:
+    """A value for people to read, by default with every digit that matters."""
+    if value is None or isinstance(value, bool):
+        return "null" if value is None else str(value).lower()
+    text = f"{value:,.{digits}g}" if isinstance(value, int | float) else str(value)
+    return f"{text} {unit}" if unit else text
+
+
+def _value_lines(value: TracedValue, *, expand: bool) -> Iterator[str]:
+    """Where every column is printed anyway, one that is an input is not expanded again."""
+    yield _headline(value)
+    if value.formula:
+        yield f"│  formula: {value.formula}"
+    for number, item in enumerate(value.inputs, 1):
+        branch, stem = ("└─ ", "   ") if number == len(value.inputs) else ("├─ ", "│  ")
+        first, *rest = _input_lines(item, expand=expand)
+        yield branch + first
+        yield from (stem + line for line in rest)
+
+
+def _headline(value: TracedValue) -> str:
+    return f"{value.column_name} = {shown(value.value, value.unit)}" + (f" ({value.note})" if value.note else "")
+
+
+def _input_lines(item: TracedInput, *, expand: bool) -> Iterator[str]:
+    if item.column:
+        if item.note:
+            yield f"{item.note}:"
+        yield from _value_lines(item.column, expand=True) if expand else [_headline(item.column)]
+        return
+    if item.raw_text is None:
+        yield f"{item.input_name} = {shown(item.input_value)} ({item.input_kind})"
+    else:
+        key = f" under {item.log_key}" if item.log_key != item.input_name else ""
+        yield f'{item.input_name}: "{item.raw_text}"{key}'
+    if item.note:
+        yield item.note + (f": {shown(item.input_value)}" if item.raw_text is not None else "")
+    if item.path:
+        yield f"{item.path}:{item.line}" + (f"-{item.line_end}" if item.line_end not in (None, item.line) else "")
+        yield f"{item.repository}, " + (f"commit {item.commit}" if item.commit else "a plain folder")
+        yield f"blob {item.blob_id}"
+    if item.permalink:
+        yield item.permalink

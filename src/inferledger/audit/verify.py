@@ -1,0 +1,79 @@
+"""Verifying a release, or one result of it."""
+
+from collections.abc import Callable
+
+from inferledger.audit.consistency import check_consistency, check_primary_rows
+from inferledger.audit.derived_tables import check_changes, check_comparisons
+from inferledger.audit.origins import CopiedTree, Locations, OpenedRound, open_round
+from inferledger.audit.outcome import Problem, Verification
+from inferledger.audit.published import Published, admit
+from inferledger.audit.recompute import Recomputation
+from inferledger.audit.release_files import check_chain, read_tables
+from inferledger.audit.source_lines import check_sources
+from inferledger.errors import SourceError
+from inferledger.release.dataset import Release
+from inferledger.schema import TABLES
+
+Progress = Callable[[str], None]
+
+
+def verify_release(
+    release: Release,
+    locations: Locations | None,
+    result_id: str | None = None,
+    progress: Progress = lambda _: None,
+) -> Verification:
+    """With no ``locations``, no source is read. ``Locations()`` stands for those that the release records."""
+    subject = f"{result_id} in release {release.id}" if result_id else f"release {release.id}"
+    report = Verification(subject, release.manifest.synthetic, offline=locations is None)
+    check_chain(release, report)
+    if (frames := read_tables(release, report)) is None:
+        return report
+    published = admit(release.manifest, list(TABLES.values()), frames, report)
+    del frames
+    if result_id:
+        check_primary_rows(published.tables["results"], [result_id], report)
+        published = published.narrowed([result_id])
+    else:
+        _check_counts(published, report)
+    check_consistency(published, report)
+    if locations:
+        store = release.dataset.store
+        check_rounds(published, lambda name: open_round(published, name, store, locations), report, progress)
+    if not result_id:
+        check_comparisons(published, report)
+        check_changes(release, published, report)
+    return report
+
+
+def check_rounds(
+    published: Published, open_files: Callable[[str], OpenedRound], report: Verification, progress: Progress
+) -> None:
+    """First without the parsers, then with them."""
+    recomputation = Recomputation(published, report)
+    copied = []
+    for name in published.rounds:
+        progress(f"Checking {name} against its source")
+        try:
+            tree, report.sources[name] = open_files(name)
+            copied += [name] if isinstance(tree, CopiedTree) else []
+            if check_sources(published, name, tree, report):
+                recomputation.add_round(name, tree)
+        except SourceError as error:
+            report.add(Problem("unchecked", str(error), name))
+    recomputation.compare()
+    if copied and not report.synthetic:
+        report.not_covered.append(
+            f"Whether the copied files of {', '.join(copied)} are upstream's: add --source to check them against it."
+        )
+    if published.result_ids is not None:
+        report.not_covered.append("What depends on other results: which row is_primary, and rate_outlier findings.")
+
+
+def _check_counts(published: Published, report: Verification) -> None:
+    for name, entry in published.manifest.rounds.items():
+        for table, count in (("results", entry.results), ("findings", entry.findings)):
+            if (found := published.rows(table, name).height) != count:
+                report.add(
+                    Problem("mismatch", f"it has {found} rows of {name}, not the manifest's {count}", name, table)
+                )

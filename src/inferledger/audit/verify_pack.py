@@ -1,0 +1,112 @@
+"""Verifying an evidence pack. It takes no dataset and no network."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import msgspec
+import polars as pl
+
+from inferledger.audit.archive import SUMS, Archive, PackError, open_archive, source_member
+from inferledger.audit.consistency import check_consistency
+from inferledger.audit.origins import CopiedTree, Locations, OpenedRound, open_repository
+from inferledger.audit.outcome import Problem, Verification, in_row
+from inferledger.audit.pack import CONTENTS, PAGE, Contents, read_contents, rows_member
+from inferledger.audit.page import page_version, render_page
+from inferledger.audit.published import Published, admit
+from inferledger.audit.verify import check_rounds
+from inferledger.errors import DamagedReleaseError
+from inferledger.release.manifest import MANIFEST, decode_manifest, is_sealed, sha256
+from inferledger.schema import ROUND_TABLES, SOURCE_FILES, Table
+from inferledger.schema.frames import polars_schema
+
+_Rows = list[dict[str, str | int | float | bool | None]]
+
+
+def verify_pack(path: Path, locations: Locations | None = None) -> Verification:
+    """A round that ``locations`` insists on is read from there, which shows that the pack's copies are upstream's."""
+    with open_archive(path) as archive:
+        contents = read_contents(archive)
+        report = Verification(f"{path}, a pack from release {contents.release}")
+        archive.check_sums(report)
+        published = _read_rows(archive, contents, report)
+        report.synthetic = published.manifest.synthetic
+        _check_copies(archive, published, report)
+        check_consistency(published, report)
+
+        def open_files(name: str) -> OpenedRound:
+            if locations and locations.insists(name):
+                return open_repository(locations.of(name), published.rounds[name].commit, locations.cache)
+            tree = CopiedTree(published, name, lambda path, _: archive.read(source_member(name, path)))
+            return OpenedRound(tree, "the copies in the pack")
+
+        check_rounds(published, open_files, report, lambda _: None)
+        _check_page(archive, published, contents, report)
+    return report
+
+
+def _read_rows(archive: Archive, contents: Contents, report: Verification) -> Published:
+    data = archive.require(MANIFEST)
+    try:
+        manifest = decode_manifest(contents.release, data)
+    except DamagedReleaseError as error:
+        raise PackError(archive.path, f"{MANIFEST} is damaged, or not that of release {contents.release}") from error
+    if not is_sealed(contents.release, data):
+        report.add(Problem("mismatch", "it is not the manifest that the release's id was made from", path=MANIFEST))
+    frames = {table.name: _frame(archive, table) for table in ROUND_TABLES}
+    published = replace(admit(manifest, ROUND_TABLES, frames, report), result_ids=contents.result_ids)
+    for name in sorted(set(contents.result_ids).difference(published.tables["results"]["result_id"])):
+        report.add(Problem("mismatch", f"{CONTENTS} names it, and the pack has no such row", None, "results", name))
+    return published
+
+
+def _frame(archive: Archive, table: Table) -> pl.DataFrame:
+    name, schema = rows_member(table.name), polars_schema(table)
+    try:
+        rows: list[dict[str, Any]] = msgspec.json.decode(archive.require(name), type=_Rows)
+        columns = list(rows[0] if rows else schema)
+        if any(row.keys() != rows[0].keys() for row in rows):
+            raise ValueError("its rows have different columns")
+        return pl.DataFrame(
+            [pl.Series(column, [row[column] for row in rows], schema.get(column)) for column in columns]
+        )
+    except (
+        msgspec.DecodeError,
+        ValueError,
+        TypeError,
+        OverflowError,
+        RecursionError,
+        pl.exceptions.PolarsError,
+    ) as error:
+        reason = str(error).partition("\n")[0]
+        raise PackError(archive.path, f"{name} can't be read ({reason})") from error
+
+
+def _check_copies(archive: Archive, published: Published, report: Verification) -> None:
+    """``SHA256SUMS`` can be written again by anyone; the rows' hashes are what upstream can confirm."""
+    accounted_for = {SUMS, CONTENTS, PAGE, MANIFEST, *(rows_member(table.name) for table in ROUND_TABLES)}
+    for file in published.tables["source_files"].drop_nulls(["round", "path"]).to_dicts():
+        accounted_for.add(name := source_member(file["round"], file["path"]))
+        if (data := archive.read(name)) is None or sha256(data) != file["sha256"]:
+            fault = "is missing" if data is None else "doesn't have this hash"
+            report.add(in_row(SOURCE_FILES, file, "sha256", f"the pack's copy {fault}"))
+    for name in sorted(archive.names - accounted_for):
+        report.add(Problem("mismatch", "no row accounts for this file", path=name))
+
+
+def _check_page(archive: Archive, published: Published, contents: Contents, report: Verification) -> None:
+    try:
+        expected = render_page(published, contents).split(b"\n")
+    except (jinja2.TemplateError, pl.exceptions.PolarsError, LookupError, TypeError, AttributeError):
+        report.add(Problem("unchecked", "no page can be made from these rows", path=PAGE))
+        return
+    report.checked["page against the rows"] += 1
+    if (actual := (archive.read(PAGE) or b"").split(b"\n")) == expected:
+        return
+    line = next((n for n, pair in enumerate(zip(actual, expected, strict=False), 1) if pair[0] != pair[1]), len(actual))
+    message = f"from line {line}, it is not the page that the rows give"
+    if contents.page_version == page_version():
+        report.add(Problem("mismatch", message, path=PAGE, line=line))
+    else:
+        report.add(Problem("differs", f"{message} (made by another version of inferledger)", path=PAGE, line=line))
