@@ -1,0 +1,1 @@
+"""A release in other people's tools: warehouses, dbt and spreadsheets."""

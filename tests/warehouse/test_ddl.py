@@ -1,0 +1,88 @@
+import polars as pl
+import pytest
+import sqlglot
+from sqlglot import exp
+
+import inferledger
+from inferledger.schema import TABLES
+from support.cli import run
+from support.releases import republish
+
+pytestmark = pytest.mark.xdist_group("warehouse")
+CLOUDS = ["bigquery", "snowflake", "databricks"]
+
+
+def script(dialect, dataset, *arguments, code=0):
+    done = run("export", "ddl", "--dialect", dialect, "--dataset", dataset, *arguments, code=code)
+    return done.stderr if code else done.stdout
+
+
+def test_the_duckdb_script_runs_and_load_takes_over(duck, dataset):
+    duck.execute(script("duckdb", dataset, "--schema", "mlperf"))
+    duck.assert_holds(inferledger.open(dataset), "mlperf")
+    later = republish(dataset, results=inferledger.open(dataset).table("results")[:5])
+    duck.execute(script("duckdb", dataset, "--schema", "mlperf"))
+    duck.assert_holds(later, "mlperf")
+    assert "already holds" in duck.load(dataset, "--schema", "mlperf").stdout
+
+
+def test_the_postgres_script_makes_tables_that_load_fills(postgres, demo_dataset):
+    postgres.execute(script("postgres", demo_dataset))
+    assert postgres.value("SELECT count(*) FROM results") == 0
+    postgres.load(demo_dataset)
+    postgres.assert_holds(inferledger.open(demo_dataset))
+
+
+def test_the_postgres_script_loads_exact_csv(postgres, dataset, tmp_path):
+    release = republish(dataset, extra=pl.DataFrame({"a": [1, 2, 3, 4], "b": ["=é", "", None, 'x,"\n\\N']}))
+    run("export", "csv", "--exact", "--dataset", dataset, "--out", tmp_path / "it's csv")
+    postgres.execute(script("postgres", dataset, "--from", tmp_path / "it's csv"))
+    postgres.assert_holds(release)
+
+
+def test_a_script_fails_on_a_users_table_and_leaves_it(duck, demo_dataset):
+    duck.execute("CREATE TABLE systems AS SELECT 7 AS n")
+    with pytest.raises(Exception, match="system_key"):
+        duck.execute(script("duckdb", demo_dataset))
+    assert duck.rows("SELECT * FROM systems") == [(7,)]
+
+
+@pytest.mark.parametrize("dialect", CLOUDS)
+def test_the_other_scripts_parse_with_every_column_key_and_comment(demo_dataset, dialect):
+    statements = sqlglot.parse(script(dialect, demo_dataset, "--schema", "my-db.mlperf"), dialect)
+    assert [s.sql() for s in statements if isinstance(s, exp.Command)] == []
+    created = {s.find(exp.Table).name.lower(): s for s in statements if isinstance(s, exp.Create) and s.kind == "TABLE"}
+    filled = {s.this.find(exp.Table).name.lower() for s in statements if isinstance(s, exp.Insert)}
+    assert filled == {*TABLES, "inferledger_release"}
+    for name, table in TABLES.items():
+        columns = created[name].find_all(exp.ColumnDef)
+        comments = {column.name.lower(): column.find(exp.Literal).name for column in columns}
+        assert list(comments) == table.column_names
+        assert all(comments[column.name].startswith(column.description) for column in table.columns)
+        assert tuple(part.name.lower() for part in created[name].find(exp.PrimaryKey).expressions) == table.key
+
+
+@pytest.mark.parametrize(
+    ("dialect", "folder"),
+    [("bigquery", "gs://bucket/a"), ("snowflake", "@stage/a"), ("databricks", "abfss://c@account.example/a")],
+)
+def test_from_says_where_the_files_are(demo_dataset, dialect, folder):
+    text = script(dialect, demo_dataset, "--from", folder + "/")
+    assert f"{folder}/results.parquet" in text and "YOUR_" not in text and "PUT " not in text
+
+
+def test_local_files_need_a_place_in_the_cloud(demo_dataset):
+    assert "gs://YOUR_BUCKET" in script("bigquery", demo_dataset)
+    assert f"PUT 'file://{demo_dataset}/releases/" in script("snowflake", demo_dataset)
+
+
+@pytest.mark.parametrize("folder", ["s3://key:hunter2@bucket/a", "a`b", "a\nb"])
+def test_a_folder_that_cant_be_written_safely_is_refused(demo_dataset, folder):
+    assert "hunter2" not in script("databricks", demo_dataset, "--from", folder, code=2)
+
+
+def test_only_a_dataset_that_was_asked_for_has_to_exist(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "no dataset" in run("export", "ddl", "--dialect", "postgres", "--out", "sql/a.sql").stderr
+    assert 'CREATE TABLE IF NOT EXISTS "results"' in (tmp_path / "sql" / "a.sql").read_text()
+    assert "There is no dataset" in script("postgres", "absent", code=1)
