@@ -1,0 +1,81 @@
+import dagster as dg
+import pytest
+
+from inferledger.release.dataset import Dataset
+from inferledger_pipelines.deployment import deployment
+from support.git_server import GitServer
+from support.repos import commit_files
+
+TOKEN = "not-a-real-token"
+
+
+class Upstream(GitServer):
+    def push(self, name, files):
+        return commit_files(self.root / f"inference_results_{name}", files)
+
+    def withdraw(self, name):
+        (self.root / f"inference_results_{name}").rename(self.root / name)
+
+    def restore(self, name):
+        (self.root / name).rename(self.root / f"inference_results_{name}")
+
+
+@pytest.fixture
+def upstream(tmp_path, monkeypatch):
+    """A git server that wants a token, set as the source, and an empty dataset."""
+    with Upstream(tmp_path / "upstream") as server:
+        server.token = TOKEN
+        monkeypatch.setenv("INFERLEDGER_SOURCE", server.url.replace("//", f"//reader:{TOKEN}@"))
+        monkeypatch.setenv("INFERLEDGER_OUT", str(tmp_path / "dataset"))
+        monkeypatch.setenv("INFERLEDGER_GIT_RETRIES", "0")
+        yield server
+
+
+@pytest.fixture
+def dataset(tmp_path):
+    return Dataset(tmp_path / "dataset")
+
+
+class Deployment:
+    """The real definitions, with the test in the daemon's place. They are loaded anew for each call."""
+
+    def __init__(self, instance):
+        self.instance = instance
+
+    def tick(self):
+        sensor = deployment().resolve_sensor_def("upstream_changes")
+        return list(sensor(dg.build_sensor_context(self.instance)))
+
+    def requests(self):
+        return [answer for answer in self.tick() if isinstance(answer, dg.RunRequest)]
+
+    def skip_message(self):
+        (reason,) = self.tick()
+        return reason.skip_message
+
+    def due(self):
+        return [request.partition_key for request in self.requests()]
+
+    def run(self, job="build_and_publish", name=None, **options):
+        if name:
+            self.instance.add_dynamic_partitions("round", [name])
+        job = deployment().resolve_job_def(job)
+        return job.execute_in_process(instance=self.instance, partition_key=name, raise_on_error=False, **options)
+
+    def launch(self, request):
+        return self.run(name=request.partition_key, run_config=request.run_config, tags=request.tags)
+
+    def catch_up(self):
+        """One tick, and whether each round that it ran succeeded."""
+        return {request.partition_key: self.launch(request).success for request in self.requests()}
+
+    def stored(self):
+        """All that Dagster keeps of the runs, as text."""
+        runs = self.instance.get_runs()
+        return "\n".join(dg.serialize_value([run, *self.instance.all_logs(run.run_id)]) for run in runs)
+
+
+@pytest.fixture
+def deployed(upstream):
+    with dg.DagsterInstance.ephemeral(settings={"telemetry": {"enabled": False}}) as instance:
+        yield Deployment(instance)
