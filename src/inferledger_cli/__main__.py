@@ -1,0 +1,3 @@
+from inferledger_cli.main import main
+
+main()

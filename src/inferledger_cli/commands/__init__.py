@@ -1,0 +1,1 @@
+"""Each module here defines ``command``, and is named for it."""

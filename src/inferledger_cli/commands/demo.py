@@ -1,0 +1,59 @@
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from inferledger_cli import build_summary
+from inferledger_cli.options import is_debugging, option
+from inferledger_cli.output import progress, say
+
+if TYPE_CHECKING:
+    from inferledger.release.dataset import Release
+
+
+@click.command("demo")
+@option(
+    "--out",
+    default="./demo-dataset",
+    envvar="INFERLEDGER_DEMO_OUT",
+    show_default=True,
+    metavar="DATASET",
+    help="Where to write. A dataset of real results is refused.",
+)
+@click.pass_context
+def command(context: click.Context, out: str) -> None:
+    """Run the whole pipeline on two made-up rounds. Needs no network.
+
+    It prints a ranking and one lineage trace, and writes report.html into the dataset's folder.
+    """
+    from inferledger_pipelines.demo import build_demo
+
+    say("SYNTHETIC DATA: every submitter, accelerator and number below is made up.\n")
+    outcome = build_demo(out, progress, debug=is_debugging(context))
+    build_summary.print_summary(outcome)
+    build_summary.print_problems(outcome)
+    if outcome.failures or outcome.release is None:
+        context.exit(1)
+    _show(outcome.release, out)
+
+
+def _show(release: "Release", out: str) -> None:
+    from inferledger.analysis.ranking import rank
+    from inferledger.analysis.selection import Selection
+    from inferledger.audit.trace import render_trace
+    from inferledger.report import write_report
+    from inferledger_cli.ranking_text import print_ranking
+
+    say()
+    ranking = rank(release, Selection(benchmark="llama2-70b", scenario="Server"), best_per_accelerator=True)
+    print_ranking(ranking)
+    say("\nWhere the leader's figure comes from:\n")
+    for line in render_trace(release, ranking.rows["result_id"][0], "samples_per_second_per_accelerator"):
+        say(line)
+    report = Path("report.html") if "://" in out else Path(out).expanduser() / "report.html"
+    write_report(release, report)
+    say(f"\nOpen {report} for the same as charts, or try:")
+    say(
+        f'  inferledger query --dataset {shlex.quote(out)} "SELECT accelerator, score, score_unit FROM results LIMIT 5"'
+    )

@@ -1,0 +1,110 @@
+from typing import TYPE_CHECKING
+
+import click
+
+from inferledger_cli.options import option, reading_options
+from inferledger_cli.output import print_json, print_table, printable, progress, say
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from inferledger.release.dataset import Release
+
+_MOST_MATCHES = 50
+
+
+@click.command("lineage")
+@click.argument("result", required=False)
+@option("--column", metavar="COLUMN", help="One column of results. Default: all that have lineage.")
+@option("--file", metavar="PATH", help="List what depends on an upstream file, given by its path or URL.")
+@option("--value", metavar="NUMBER", help="Find the results that a quoted number may come from.")
+@reading_options
+def command(
+    *,
+    result: str | None,
+    column: str | None,
+    file: str | None,
+    value: str | None,
+    dataset: str,
+    release_id: str | None,
+    as_json: bool,
+) -> None:
+    """Trace a result's numbers to upstream's lines, or a file or number back to results.
+
+    RESULT is a result_id, an upstream URL or path, or a fragment that matches one result. A public id lists its
+    results.
+
+    \b
+    Examples:
+      inferledger lineage --value 100,282
+      inferledger lineage "AMD/results/8xMI355X_2xEPYC_9575F llama2-70b-99/Server" --column score
+      inferledger lineage --file closed/AMD/systems/8xMI355X_2xEPYC_9575F.json
+      inferledger lineage 5.1-0087
+    """
+    import inferledger
+    from inferledger.audit import reverse
+
+    if [result, file, value].count(None) != 2:
+        raise click.UsageError("Give one of RESULT, --file and --value.")
+    release = inferledger.open(dataset, release_id)
+    if file is not None:
+        rows = reverse.dependents(release, file)
+        rows = rows.filter(column_name=column) if column else rows
+        _print_rows(
+            release, "dependents", rows, "The file was read, and no such value is traced to it.", as_json=as_json
+        )
+    elif value is not None:
+        rows = reverse.value_matches(release, value, column)
+        if not as_json and rows.height > _MOST_MATCHES:
+            progress(f"The closest {_MOST_MATCHES} of {rows.height:,}. Narrow them with --column, or use --json.")
+            rows = rows.head(_MOST_MATCHES)
+        _print_rows(release, "matches", rows, f"No figure in release {release.id} rounds to {value}.", as_json=as_json)
+        click.get_current_context().exit(0 if rows.height else 1)
+    elif result is not None and not (
+        reverse.is_public_id(result) and _list_public_id(release, result.strip(), column, as_json=as_json)
+    ):
+        _print_trace(release, result, column, as_json=as_json)
+
+
+def _print_trace(release: "Release", text: str, column: str | None, *, as_json: bool) -> None:
+    import msgspec
+
+    from inferledger.audit.lookup import find_result
+    from inferledger.audit.trace import render_trace, trace
+
+    result_id = find_result(release, text)
+    if as_json:
+        print_json(msgspec.to_builtins(trace(release, result_id, column)))
+    else:
+        say("\n".join(map(printable, render_trace(release, result_id, column))))
+
+
+def _print_rows(release: "Release", name: str, rows: "pl.DataFrame", if_none: str, *, as_json: bool) -> None:
+    from inferledger.audit.trace import shown
+
+    if as_json:
+        print_json({"release": release.id, "synthetic": release.manifest.synthetic, name: rows.to_dicts()})
+    elif rows.is_empty():
+        progress(if_none)
+    else:
+        print_table(rows.columns, ([shown(v) if isinstance(v, float) else v for v in row] for row in rows.rows()))
+
+
+def _list_public_id(release: "Release", public_id: str, column: str | None, *, as_json: bool) -> bool:
+    """False if the id never named anything. With a column, an id that has one result is traced instead."""
+    from inferledger.audit.reverse import earlier_uses, results_with_public_id
+
+    rows, earlier = results_with_public_id(release, public_id), earlier_uses(release, public_id)
+    notes = [f"In release {use.release}, {public_id} named another system: {', '.join(use.systems)}" for use in earlier]
+    if (column and rows.height == 1) or not (rows.height or earlier):
+        for note in notes:
+            progress(printable(note))
+        return False
+    if as_json:
+        uses = [use._asdict() for use in earlier]
+        print_json({"release": release.id, "public_id": public_id, "results": rows.to_dicts(), "earlier": uses})
+        return True
+    _print_rows(release, "results", rows.drop("system_key"), f"{public_id} names no result now.", as_json=False)
+    for note in notes:
+        say("\n" + printable(note))
+    return True

@@ -1,0 +1,42 @@
+import click
+
+from inferledger_cli.options import option, reading_options
+from inferledger_cli.output import print_json, progress, say
+
+
+# Click would print an extra argument, and with it any password.
+@click.command("load", context_settings={"allow_extra_args": True})
+@click.argument("url", envvar="INFERLEDGER_WAREHOUSE")
+@option("--schema", metavar="NAME", help="The schema, made if missing. Default: the database's own, main or public.")
+@reading_options
+@click.pass_context
+def command(
+    context: click.Context, url: str, schema: str | None, dataset: str, release_id: str | None, as_json: bool
+) -> None:
+    """Load a release into DuckDB or PostgreSQL, in one transaction.
+
+    The warehouse then holds exactly that release, typed, with keys and comments, and your views still work. Loading
+    the same release again does nothing. URL can also come from INFERLEDGER_WAREHOUSE.
+
+    \b
+    Examples:
+      inferledger load duckdb:///warehouse.duckdb
+      inferledger load duckdb:////srv/data/warehouse.duckdb
+      inferledger load postgresql://loader@db.example.com/analytics --schema mlperf
+    """
+    from inferledger.release.dataset import Dataset
+    from inferledger.warehouse.load import load_release
+
+    if context.args:
+        raise click.UsageError("Give one URL, in quotes. The dataset goes after --dataset.")
+    load = load_release(Dataset(dataset), url, release_id, schema=schema, progress=progress)
+    where = f"{load.warehouse} (schema {load.schema})"
+    if as_json:
+        print_json(load._asdict())
+    elif load.changed:
+        replacing = f", in place of {load.previous}" if load.previous not in (None, load.release) else ""
+        say(
+            f"Loaded {load.release} into {where}{replacing}: {len(load.rows)} tables, {sum(load.rows.values()):,} rows."
+        )
+    else:
+        say(f"{where} already holds {load.release}. Nothing was changed.")

@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import click
+
+from inferledger_cli.options import option, reading_options
+from inferledger_cli.output import print_json, say
+
+
+@click.command("report")
+@option(
+    "--out",
+    default="report.html",
+    envvar="INFERLEDGER_REPORT_OUT",
+    type=click.Path(dir_okay=False, path_type=Path),
+    show_default=True,
+    metavar="FILE",
+    help="Where to write the page.",
+)
+@reading_options
+def command(out: Path, dataset: str, release_id: str | None, as_json: bool) -> None:
+    """Write a release as one web page, which works offline.
+
+    Pick a lane to see its ranking, latency, scaling and progress; each point leads to its source line. The page also
+    shows coverage, validation, findings and changes.
+    """
+    import inferledger
+    from inferledger.report import write_report
+
+    release = inferledger.open(dataset, release_id)
+    write_report(release, out)
+    if as_json:
+        print_json({"release": release.id, "path": str(out)})
+    else:
+        say(f"Wrote {out}, of release {release.id}. Open it in a browser.")

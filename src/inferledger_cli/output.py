@@ -1,0 +1,59 @@
+"""Printing. Data goes to stdout, progress to stderr, and upstream's text never controls the terminal."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Sequence
+
+import click
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str, keep: str = "") -> str:
+    return _CONTROL.sub(lambda match: match[0] if match[0] in keep else ascii(match[0])[1:-1], text)
+
+
+def say(text: str = "") -> None:
+    click.echo(printable(text, keep="\n"))
+
+
+def progress(text: str) -> None:
+    click.echo(printable(text, keep="\n"), err=True)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(_finite(value), indent=2, default=str))
+
+
+def _finite(value: object) -> object:
+    """JSON has no NaN or infinity."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def cell(value: object) -> str:
+    """A value for people to read. Floats keep the six digits that the logs have, and at least their whole part."""
+    if value is None:
+        return "-"
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and abs(value) >= 1e5:
+        return f"{value:,.0f}"
+    if isinstance(value, int | float):
+        return f"{value:,.6g}" if isinstance(value, float) else f"{value:,}"
+    return printable(str(value))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns, with numbers to the right."""
+    rows = list(rows)
+    lines = [[cell(value) for value in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    numeric = [any(type(row[index]) in (int, float) for row in rows) for index in range(len(header))]
+    for line in lines:
+        cells = (t.rjust(w) if right else t.ljust(w) for t, w, right in zip(line, widths, numeric, strict=True))
+        click.echo("  ".join(cells).rstrip())
