@@ -7,9 +7,10 @@ import pytest
 import inferledger
 from inferledger.audit.lookup import find_result
 from inferledger.errors import UsageError
+from support import audited
 from support.audited import BIG, BROKEN, EDGE, EDGE_ID, OFFLINE_ID, SERVER_ID, SERVER_LOG, STRICT, server_score_line
 from support.cli import run
-from support.repos import git
+from support.repos import commit_files, git
 from support.trees import OFFLINE, SERVER, SYSTEM
 
 GITHUB = "https://github.com/mlcommons/inference_results_v6.0"
@@ -130,6 +131,29 @@ def test_a_public_id_lists_its_results_and_its_earlier_system_even_after_pruning
     assert found["earlier"] == [{"release": first, "systems": ["v6.0/closed/Acme/rack"]}]
     assert "6.0-0001 named another system: v6.0/closed/Acme/box" in run("lineage", "6.0-0001").stdout
     run("lineage", "6.0-0777", code=2)
+
+
+@pytest.mark.parametrize("typed", ["v6.0-0001", " V6.0-0001 "])
+def test_a_public_id_may_be_typed_with_a_v(dataset, typed):
+    found = lineage(typed)
+    assert [row["result_id"] for row in found["results"]] == [f"v6.0/{BIG}"]
+    assert [use["systems"] for use in found["earlier"]] == [["v6.0/closed/Acme/box"]]
+    assert find_result(inferledger.open(dataset), typed) == f"v6.0/{BIG}"
+
+
+def test_an_id_that_the_table_writes_with_a_v_is_found_as_it_is_quoted(tmp_path, monkeypatch):
+    monkeypatch.setenv("INFERLEDGER_DATASET", str(tmp_path / "dataset"))
+    for ids in ({OFFLINE: "v4.1-0001", BIG: "v4.1-0002"}, {OFFLINE: "v4.1-0002", BIG: "v4.1-0001"}):
+        files = audited.later_round() | {"summary_results.json": audited.official_table(ids)}
+        commit_files(tmp_path / "source" / "inference_results_v4.1", files)
+        run("build", "--source", tmp_path / "source", "--out", tmp_path / "dataset", "--cache", tmp_path / "cache")
+    release = inferledger.open(tmp_path / "dataset")
+    assert set(release.table("results")["public_id"].drop_nulls()) == {"v4.1-0001", "v4.1-0002"}
+    for typed in ("4.1-0001", "v4.1-0001"):
+        found = lineage(typed)
+        assert [row["result_id"] for row in found["results"]] == [f"v4.1/{BIG}"]
+        assert [use["systems"] for use in found["earlier"]] == [["v4.1/closed/Acme/box"]]
+        assert find_result(release, typed) == f"v4.1/{BIG}"
 
 
 def test_lineage_imports_nothing_heavy(dataset):

@@ -38,6 +38,11 @@ def parse_place(text: str) -> Place:
     return Place(named[1].lower(), inside[1] if inside else _WEB_PREFIX.sub("", rest))
 
 
+def same_public_id(stored: pl.Expr, text: str) -> pl.Expr:
+    """A leading v doesn't count: v4.1's table writes ``v4.1-0048`` for the id that is quoted as ``4.1-0048``."""
+    return stored.str.to_lowercase().str.strip_prefix("v") == text.strip().lower().removeprefix("v")
+
+
 def find_result(release: Release, text: str) -> str:
     """The one result that an id, an upstream URL or path, a public id or a fragment names."""
     matches = matching_results(release, text)
@@ -59,7 +64,7 @@ def matching_results(release: Release, text: str) -> list[str]:
     result_dir = "/".join(place.path.split("/")[:6])
     for condition in (
         identity == text,
-        pl.col("public_id") == text.strip(),
+        same_public_id(pl.col("public_id"), text),
         in_round & (directory == result_dir),
         in_round & (directory.str.to_lowercase() == result_dir.lower()),
         pl.all_horizontal(identity.str.to_lowercase().str.contains(w, literal=True) for w in text.lower().split()),

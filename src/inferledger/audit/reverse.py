@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from inferledger.audit.lookup import listed, near_matches, parse_place
+from inferledger.audit.lookup import listed, near_matches, parse_place, same_public_id
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.schema import RESULTS
@@ -17,7 +17,7 @@ _QUOTED = re.compile(
 )
 _MULTIPLES = {None: 0, "k": 3, "K": 3, "M": 6}
 _NO_FIGURES = ("round_order", "source_line")
-_PUBLIC_ID = re.compile(r"\d+\.\d+-\d+")
+_PUBLIC_ID = re.compile(r"[vV]?\d+\.\d+-\d+")
 _DETAILS = {"latencies": ("metric", "statistic"), "accuracy": ("metric",), "compliance": ("test_name",)}
 
 
@@ -119,7 +119,7 @@ def is_public_id(text: str) -> bool:
 
 
 def results_with_public_id(release: Release, public_id: str) -> pl.DataFrame:
-    rows = release.scan("results").filter(pl.col("public_id") == public_id)
+    rows = release.scan("results").filter(same_public_id(pl.col("public_id"), public_id))
     return rows.select("result_id", "system_key", "system_name", "score", "score_unit").collect()
 
 
@@ -133,7 +133,7 @@ def earlier_uses(release: Release, public_id: str) -> list[EarlierUse]:
         ids = changes.filter(pl.col("column_name").is_in(["public_id", "*"])).collect()
         old = pl.col("old_value")
         was = pl.when(pl.col("change_type") == "removed").then(old.str.json_path_match("$.public_id")).otherwise(old)
-        holders = holders.difference(ids["row_key"]).union(ids.filter(was == public_id)["row_key"])
+        holders = holders.difference(ids["row_key"]).union(ids.filter(same_public_id(was, public_id))["row_key"])
         if (systems := _systems(holders)) != last and systems and systems != now:
             uses.append(EarlierUse(parent.id, systems))
         last, release = systems, parent

@@ -192,7 +192,11 @@ _POWER = (
 )
 
 _PROVENANCE = (
-    Column("public_id", "string", "From the round's own table. It names a system, not a row, and can move."),
+    Column(
+        "public_id",
+        "string",
+        "As the round's own table writes it, with or without a leading v. It names a system, not a row, and can move.",
+    ),
     Column(
         "official_status",
         "string",
