@@ -36,7 +36,6 @@ class RoundRules(Entry, frozen=True):
     power_positive_only: bool
     energy_from_rate: bool
     scores: dict[str, str]
-    checked: bool = False
 
 
 class _File(Entry, frozen=True):
@@ -58,7 +57,7 @@ def _rounds() -> dict[str, RoundRules]:
     for name in sorted(_file().rounds, key=round_number):
         changed = _file().rounds[name]
         scores = scores | (new if isinstance(new := changed.get("scores"), dict) else {})
-        fields = {**fields, "checked": False, **changed, "scores": scores}
+        fields = {**fields, **changed, "scores": scores}
         try:
             rounds[name] = msgspec.convert(fields, RoundRules)
         except msgspec.ValidationError as error:
