@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from inferledger.build.settings import variable
+from inferledger.environment import variable
 from inferledger_assets.release import release
 from inferledger_assets.resources import Ledger, plain_failures
 

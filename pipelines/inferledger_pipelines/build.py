@@ -68,7 +68,7 @@ def _plan(builder: Builder, rounds: list[str], workers: Workers, progress: Calla
             plan.staged[name] = Staged(error=str(error), unreachable=True)
             continue
         plan.staged[name], entry = Staged(snapshot), published.get(name)
-        where = (snapshot.origin.commit or "a plain folder")[: 12 if snapshot.origin.commit else None]
+        where = snapshot.origin.commit[:12] if snapshot.origin.commit else "a plain folder"
         if entry and entry.gives_same_rows(snapshot.entry()):
             progress(f"{name}: unchanged at {where}")
             plan.staged[name] = Staged(snapshot, was_published=True)

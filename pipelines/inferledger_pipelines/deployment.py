@@ -4,7 +4,8 @@ from importlib import import_module
 
 import dagster as dg
 
-from inferledger.build.settings import Settings, variable
+from inferledger.build.settings import Settings
+from inferledger.environment import variable
 from inferledger.errors import UsageError
 from inferledger.watch.policy import Policy
 from inferledger.watch.webhook import webhook_url

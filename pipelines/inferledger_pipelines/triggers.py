@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 import dagster as dg
 
 from inferledger.build.builder import Builder
-from inferledger.build.settings import Settings, variable
+from inferledger.build.settings import Settings
 from inferledger.catalog.rounds import known_rounds
+from inferledger.environment import variable
 from inferledger.errors import SourceError, UsageError
 from inferledger.rounds import round_number
 from inferledger.sources import redact

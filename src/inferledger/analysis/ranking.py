@@ -8,6 +8,7 @@ import polars as pl
 from inferledger.analysis.caveats import TOKEN_BASES, release_caveats
 from inferledger.analysis.selection import Selection, filters, in_scope
 from inferledger.analysis.tables.fairness import LIMITS, SCORE_MERIT, distinct_runs
+from inferledger.audit.lookup import listed
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 
@@ -15,7 +16,6 @@ REPEATED_RUN = "repeating a run that is filed more than once"
 
 _RATE = pl.col("samples_per_second_per_accelerator")
 _BY_SCORE = pl.col("scenario").str.ends_with("Stream")
-_MOST_LANES_LISTED = 20
 
 
 @dataclass(frozen=True)
@@ -74,11 +74,9 @@ def _require_one_lane(rows: pl.DataFrame) -> None:
         return
     options = ["--tier"] if rows["accuracy_tier"].n_unique() > 1 else []
     options += ["--model"] if rows["division"][0] == "open" and rows["model"].n_unique() > 1 else []
-    listed = "".join(f"\n  {lane}" for lane in lanes[:_MOST_LANES_LISTED])
-    more = f"\n  and {len(lanes) - _MOST_LANES_LISTED:,} more" if len(lanes) > _MOST_LANES_LISTED else ""
     raise UsageError(
         f"These results are in {len(lanes):,} lanes, which can't be ranked against each other. "
-        f"Choose one with {' or '.join([*options, '--lane'])}:{listed}{more}"
+        f"Choose one with {' or '.join([*options, '--lane'])}:{listed(lanes)}"
     )
 
 

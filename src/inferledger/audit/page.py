@@ -12,7 +12,7 @@ from inferledger.audit import claim
 from inferledger.audit.archive import source_member
 from inferledger.audit.pack import Contents
 from inferledger.audit.published import Published, rows_of
-from inferledger.audit.trace import shown, traced_values
+from inferledger.audit.trace import NO_FIGURES, shown, traced_values
 from inferledger.build.versions import code_version
 from inferledger.release.manifest import sha256
 from inferledger.schema import RESULTS
@@ -20,7 +20,6 @@ from inferledger.schema import RESULTS
 _HERE = Path(__file__).parent
 _TEMPLATE = "page.html"
 _DERIVED = {column.name for column in RESULTS.columns if column.formula}
-_NO_FIGURES = ("round_order", "source_line")
 _SEVERITIES = {"error": 0, "warning": 1, "info": 2}
 
 
@@ -51,7 +50,7 @@ def _section(published: Published, contents: Contents, result_id: str) -> dict[s
     result = tables["results"].row(0, named=True)
     entry, files = published.manifest.rounds[result["round"]], tables["source_files"].to_dicts()
     values = traced_values(result, tables["lineage"].to_dicts(), files, None)
-    figures = [value for value in values if value.column_name not in _NO_FIGURES]
+    figures = [value for value in values if value.column_name not in NO_FIGURES]
     retrieved = contents.retrieved.get(result["round"], "an unknown day")
     worst_first = pl.col("severity").replace_strict(_SEVERITIES, default=0)
     return {

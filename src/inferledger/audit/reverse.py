@@ -8,17 +8,17 @@ from typing import NamedTuple
 import polars as pl
 
 from inferledger.audit.lookup import listed, near_matches, parse_place, same_public_id
+from inferledger.audit.outcome import row_key
+from inferledger.audit.trace import NO_FIGURES
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
-from inferledger.schema import RESULTS
+from inferledger.schema import ACCURACY, COMPLIANCE, LATENCIES, RESULTS
 
 _QUOTED = re.compile(
     r"~?(\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})(e[-+]?\d{1,2})?\s*(?:([kKM])\b)?(?:\s*[A-Za-z%][A-Za-z/ ]*)?"
 )
 _MULTIPLES = {None: 0, "k": 3, "K": 3, "M": 6}
-_NO_FIGURES = ("round_order", "source_line")
 _PUBLIC_ID = re.compile(r"[vV]?\d+\.\d+-\d+")
-_DETAILS = {"latencies": ("metric", "statistic"), "accuracy": ("metric",), "compliance": ("test_name",)}
 
 
 class EarlierUse(NamedTuple):
@@ -47,12 +47,10 @@ def dependents(release: Release, text: str) -> pl.DataFrame:
     is_read = in_rounds & (pl.col("source_path") == paths[0])
     systems = release.scan("systems").filter(is_read).select(row_key="system_key", column_name=pl.lit("*"))
     parts.append(systems.with_columns(table_name=pl.lit("systems")).collect())
-    for table, key in _DETAILS.items():
-        rows = release.scan(table).filter(is_read)
-        row_key, whole = pl.concat_str("result_id", *key, separator="|"), pl.lit("*")
-        parts.append(
-            rows.select(table_name=pl.lit(table), row_key=row_key, column_name=whole, line="source_line").collect()
-        )
+    for table in (LATENCIES, ACCURACY, COMPLIANCE):
+        rows = release.scan(table.name).filter(is_read)
+        names = {"table_name": pl.lit(table.name), "column_name": pl.lit("*")}
+        parts.append(rows.select(row_key(table), line="source_line", **names).collect())
     runs = release.scan("source_files").filter(in_rounds, pl.col("path") == paths[0]).select("round", run_id="blob_id")
     named = (
         release.scan("results")
@@ -87,7 +85,7 @@ def value_matches(release: Release, text: str, column: str | None = None) -> pl.
 
     The zeros that end a whole number may be rounding too, so they count as such if nothing else matches.
     """
-    figures = [c for c in RESULTS.columns if c.is_numeric and c.name not in _NO_FIGURES]
+    figures = [c for c in RESULTS.columns if c.is_numeric and c.name not in NO_FIGURES]
     if column is not None and column not in [c.name for c in figures]:
         raise UsageError(f"{column!r} is no figure of results. Choose among {', '.join(c.name for c in figures)}.")
     if not (quoted := _QUOTED.fullmatch(re.sub(r"(?<=\d)[,_ ](?=\d{3}(?!\d))", "", text.strip()))):

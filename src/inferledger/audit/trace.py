@@ -14,6 +14,9 @@ from inferledger.schema import RESULTS
 
 Row = Mapping[str, Any]
 
+NO_FIGURES = ("round_order", "source_line")
+"""Numbers with lineage that nobody quotes."""
+
 
 class TracedInput(msgspec.Struct, kw_only=True, omit_defaults=True):
     """A row of ``lineage``, with its file's identity or, for a column, that column's own tree."""

@@ -1,11 +1,11 @@
 """What a build is told, by the command line or by ``INFERLEDGER_*`` variables."""
 
-import os
 import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from inferledger.environment import switch, variable
 from inferledger.errors import UsageError
 from inferledger.rounds import round_name
 from inferledger.sources import DEFAULT_BASE, redact
@@ -68,17 +68,6 @@ class Settings:
             keep_sources=switch("KEEP_SOURCES"),
             allow_shrink=switch("ALLOW_SHRINK"),
         )
-
-
-def variable(name: str) -> str:
-    return os.environ.get(f"INFERLEDGER_{name}", "").strip()
-
-
-def switch(name: str) -> bool:
-    text = variable(name).lower()
-    if text not in ("", "0", "false", "no", "off", "1", "true", "yes", "on"):
-        raise UsageError(f"INFERLEDGER_{name} is {text!r}. Make it true or false.")
-    return text in ("1", "true", "yes", "on")
 
 
 def split_list(text: str) -> list[str]:

@@ -29,6 +29,11 @@ _DECLARED_TEXT = {
 SYSTEM_FIELDS = frozenset({*_DECLARED_TEXT.values(), "system_type", "number_of_nodes", "host_processors_per_node"})
 
 
+def system_file_of(system_key: str) -> str:
+    """Where the system's file belongs, whether or not it is there."""
+    return "{1}/{2}/systems/{3}.json".format(*system_key.split("/"))
+
+
 class System:
     """Its identity comes from the path, so a missing or broken file leaves a row with nulls."""
 
@@ -110,8 +115,9 @@ class System:
 
     def _report_oddities(self, parsed: Parsed, submitter: str) -> None:
         if self.path is None:
-            expected = "{1}/{2}/systems/{3}.json".format(*self.key.split("/"))
-            self.findings.add("system_missing", "there is no such file", system_key=self.key, path=expected)
+            self.findings.add(
+                "system_missing", "there is no such file", system_key=self.key, path=system_file_of(self.key)
+            )
         for problem in parsed.problems:
             self.findings.add(problem.code, problem.message, system_key=self.key, path=self.path, line=problem.line)
         if self.path is None or (parsed.problems and not parsed.values):

@@ -12,7 +12,7 @@ from inferledger.curate.links import permalink
 from inferledger.curate.official import OfficialTable
 from inferledger.curate.parsed_round import Origin, ParsedRound
 from inferledger.curate.result import draft_result
-from inferledger.curate.systems import System
+from inferledger.curate.systems import System, system_file_of
 from inferledger.curate.values import results_and_lineage
 from inferledger.schema.frames import conform, from_rows, polars_schema
 
@@ -100,5 +100,4 @@ def _report_round(round_name: str, files: ParsedRound, systems: dict[str, System
     for entry in corrections(round_name):
         if entry.system.lower() not in present and entry.system.lower().rpartition("/")[0] in submitters:
             message = "the catalog has a correction for this system, which has no results"
-            path = "{1}/{2}/systems/{3}.json".format(*entry.system.split("/"))
-            findings.add("correction_stale", message, system_key=entry.system, path=path)
+            findings.add("correction_stale", message, system_key=entry.system, path=system_file_of(entry.system))

@@ -10,11 +10,12 @@ from msgspec.structs import replace
 
 from inferledger.errors import RoundError
 from inferledger.release.dataset import Release
+from inferledger.release.declared import declared
 from inferledger.release.gate import Validated, require_no_shrinkage, require_valid
 from inferledger.release.manifest import RoundEntry
 from inferledger.rounds import round_number
 from inferledger.schema import ROUND_TABLES, Table
-from inferledger.schema.frames import Tables, conform, empty, with_declared_columns
+from inferledger.schema.frames import Tables, conform, empty
 
 _ROUND_TABLES = {table.name: table for table in ROUND_TABLES}
 
@@ -73,9 +74,7 @@ class Candidate:
         return conform(table, pl.concat([kept, *(rows.tables[table.name] for rows in self.accepted.values())]))
 
     def _published(self, table: Table) -> pl.DataFrame:
-        if self.parent is None or table.name not in self.parent.table_names:
-            return empty(table)
-        return with_declared_columns(table, self.parent.table(table.name))
+        return declared(self.parent, table.name) if self.parent else empty(table)
 
 
 def next_release(

@@ -10,7 +10,7 @@ from inferledger.analysis.ranking import REPEATED_RUN, best_first
 from inferledger.analysis.selection import Selection, filters
 from inferledger.analysis.tables.fairness import distinct_runs
 from inferledger.release.dataset import Release
-from inferledger.report.tables import declared
+from inferledger.release.declared import declared
 
 _RUN = ("round", "lane_id", "run_id")
 _RESULTS = """

@@ -7,8 +7,8 @@ import polars as pl
 
 from inferledger.catalog.findings import finding_kinds
 from inferledger.release.dataset import Release
+from inferledger.release.declared import declared
 from inferledger.release.report import RuleOutcome
-from inferledger.report.tables import declared
 
 MOST_LISTED = 200
 """Of one kind of finding, and of changes. The counts are always whole."""

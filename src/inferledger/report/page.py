@@ -11,9 +11,9 @@ import msgspec
 
 from inferledger.analysis.caveats import NOT_VERIFIED, release_caveats
 from inferledger.release.dataset import Release
+from inferledger.release.declared import declared
 from inferledger.report.lanes import lane_data
 from inferledger.report.overview import overview
-from inferledger.report.tables import declared
 from inferledger.storage.output import write_output
 
 _SCRIPTS = ("text.js", "source.js", "charts.js", "lane.js", "picker.js")

@@ -2,12 +2,12 @@
 
 import logging
 import math
-import os
 import re
 import time
 from pathlib import Path
 
-from inferledger.errors import RoundNotFoundError, SourceError, UsageError
+from inferledger.environment import number
+from inferledger.errors import RoundNotFoundError, SourceError
 from inferledger.sources.process import Git, Outcome
 from inferledger.sources.urls import SCHEMES, Url
 
@@ -42,7 +42,7 @@ DISK_FULL = re.compile(
 
 def call(url: Url, git_dir: Path | None, *arguments: str, stdin: bytes = b"") -> Outcome:
     """Run one git command that may reach ``url``."""
-    patience = _setting("INFERLEDGER_GIT_TIMEOUT", DEFAULT_TIMEOUT, least=0.1)
+    patience = number("GIT_TIMEOUT", DEFAULT_TIMEOUT, least=0.1, most=86_400)
     config = [
         "protocol.version=2",
         "fetch.negotiationAlgorithm=noop",
@@ -65,7 +65,7 @@ def call(url: Url, git_dir: Path | None, *arguments: str, stdin: bytes = b"") ->
 
 def should_retry(url: Url, outcome: Outcome, attempt: int) -> bool:
     """Whether another attempt should follow this one (counted from 1). If so, this waits out the back-off."""
-    retries = _setting("INFERLEDGER_GIT_RETRIES", DEFAULT_RETRIES, least=0)
+    retries = number("GIT_RETRIES", DEFAULT_RETRIES, least=0, most=86_400)
     if outcome.ok or attempt > retries or not _is_transient(outcome):
         return False
     log.info("Trying %s again: %s.", url.address, _reason(url, outcome))
@@ -123,14 +123,3 @@ def _is_transient(outcome: Outcome) -> bool:
 def _reason(url: Url, outcome: Outcome) -> str:
     reason = outcome._replace(stderr=url.scrub(outcome.stderr)).reason
     return re.sub(r"^unable to access '.*?': ", "", reason)
-
-
-def _setting(name: str, default: float, *, least: float) -> float:
-    text = os.environ.get(name, "").strip()
-    try:
-        value = float(text) if text else default
-    except ValueError:
-        value = math.nan
-    if not least <= value <= 86_400:
-        raise UsageError(f"{name} is {text!r}. Set it to a number from {least:g} to 86400, or unset it.")
-    return value

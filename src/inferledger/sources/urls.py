@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
@@ -27,6 +28,13 @@ def redact(text: str) -> str:
     return _QUERY.sub(r"\1", _CREDENTIALS.sub("", text))
 
 
+def mask(text: str, secrets: Iterable[str]) -> str:
+    """The text with each secret starred out, in turn, wherever it is not part of a longer word."""
+    for secret in filter(None, secrets):
+        text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "***", text)
+    return text
+
+
 @dataclass(frozen=True)
 class Url:
     """A remote repository. ``address`` is safe to show and store; it keeps an ssh login name, which is no secret."""
@@ -44,10 +52,7 @@ class Url:
 
     def scrub(self, text: str) -> str:
         """Remove the credentials from what a server said, even where they stand outside a URL."""
-        for secret in (self.password, self.username):
-            if secret:
-                text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "***", text)
-        return redact(text)
+        return redact(mask(text, (self.password, self.username)))
 
 
 def parse_location(location: str) -> Url | Path:

@@ -125,11 +125,14 @@ class LocalStore(Store):
         try:
             yield
         except OSError as error:
-            cause = "a file stands where a folder is needed" if isinstance(error, FileExistsError) else error.strerror
-            raise DatasetError(
-                f"Can't {verb} {self.location}: {cause or error}. "
-                "Check the path, its permissions and the free space, then try again."
-            ) from error
+            raise DatasetError(disk_failure(verb, self.location, error)) from error
+
+
+def disk_failure(verb: str, place: str | Path, error: OSError) -> str:
+    cause = "a file stands where a folder is needed" if isinstance(error, FileExistsError) else error.strerror
+    return (
+        f"Can't {verb} {place}: {cause or error}. Check the path, its permissions and the free space, then try again."
+    )
 
 
 def _staging_path(path: Path) -> Path:

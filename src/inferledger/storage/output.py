@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from inferledger.errors import InferledgerError
+from inferledger.storage.local import disk_failure
 
 
 def write_output(path: Path, data: bytes) -> None:
@@ -25,7 +26,4 @@ def write_output(path: Path, data: bytes) -> None:
             with suppress(OSError):
                 staging.unlink()
     except OSError as error:
-        cause = "a file stands where a folder is needed" if isinstance(error, FileExistsError) else error.strerror
-        raise InferledgerError(
-            f"Can't write {path}: {cause or error}. Check the path, its permissions and the free space, then try again."
-        ) from error
+        raise InferledgerError(disk_failure("write", path, error)) from error

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from inferledger.errors import UsageError
+from inferledger.sources.urls import mask
 
 _HOST = r"(?:\[[0-9A-Fa-f:.]+\]|[\w.%-]*)(?::[0-9]{1,5})?"
 _PARAMETER = r"\w+=[^@&=]*"
@@ -49,6 +50,4 @@ class PostgresUrl:
         """What the driver said, fit to print."""
         if "URI" in message:  # libpq quotes the part that it can't read.
             return "the driver can't read the URL. Check the names of its parameters"
-        for secret in self.secrets:
-            message = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "***", message)
-        return message
+        return mask(message, self.secrets)

@@ -1,10 +1,9 @@
 """What an unattended deployment is told, beyond a build's settings."""
 
-import math
 from dataclasses import dataclass
 from datetime import timedelta
 
-from inferledger.build.settings import variable
+from inferledger.environment import number, variable
 from inferledger.errors import UsageError
 
 LONGEST_RUN = timedelta(hours=2)
@@ -42,12 +41,4 @@ class Policy:
 
 
 def _duration(name: str, unit: timedelta, default: timedelta, *, least: int, most: int) -> timedelta:
-    if not (text := variable(name)):
-        return default
-    try:
-        value = float(text)
-    except ValueError:
-        value = math.nan
-    if not least <= value <= most:
-        raise UsageError(f"INFERLEDGER_{name} is {text!r}. Set it to a number from {least} to {most}, or unset it.")
-    return value * unit
+    return number(name, default / unit, least=least, most=most) * unit

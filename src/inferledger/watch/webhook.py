@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import requests
 
-from inferledger.build.settings import variable
+from inferledger.environment import variable
 from inferledger.errors import InferledgerError, UsageError
 
 PAUSES = (0, 1, 3)
