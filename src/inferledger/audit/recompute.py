@@ -10,8 +10,7 @@ from inferledger.audit.origins import CopiedTree
 from inferledger.audit.outcome import Problem, Verification
 from inferledger.audit.published import Published, rows_of
 from inferledger.audit.result_files import paths_around
-from inferledger.build.snapshot import Selection
-from inferledger.curate.layout import find_layout
+from inferledger.build.snapshot import Selection, select_files
 from inferledger.curate.parsed_round import Origin, ParsedRound
 from inferledger.curate.parsing import parse_round
 from inferledger.curate.tables import curate_round
@@ -45,12 +44,12 @@ class Recomputation:
 
     def _parse(self, round_name: str, tree: Tree) -> ParsedRound:
         entry, directories = self.published.rounds[round_name], self.published.result_dirs(round_name)
-        layout = find_layout(round_name, tree.paths if directories is None else paths_around(tree.paths, directories))
-        ids = tree.blob_ids(sorted(layout.roles))
+        among = None if directories is None else paths_around(tree.paths, directories)
+        selection = select_files(round_name, tree, among)
+        layout, ids, absent = selection.layout, selection.blob_ids, set(selection.unavailable)
         listed = set(self.published.rows("source_files", round_name)["path"])
         # The files that the build could not get stay out, or the rows could not be the same.
         unread = {blob for path, blob in ids.items() if path not in listed} if entry.unavailable_files else set()
-        absent = tree.fetch(set(ids.values()))
         if since := sorted(path for path, blob in ids.items() if blob in unread - absent):
             message = f"{len(since)} files that the build could not get are there now. Build the round again"
             self.report.add(Problem("unchecked", message, round_name, path=since[0]))

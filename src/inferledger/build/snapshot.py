@@ -1,6 +1,7 @@
 """A round pinned to a commit, and the files of it that will be read."""
 
 import hashlib
+from collections.abc import Iterable
 
 import msgspec
 
@@ -47,8 +48,8 @@ class Snapshot(msgspec.Struct, frozen=True):
         )
 
 
-def select_files(round_name: str, tree: Tree) -> Selection:
-    """Pick the files to read, and fetch them in one batch."""
-    layout = find_layout(round_name, tree.paths)
+def select_files(round_name: str, tree: Tree, among: Iterable[str] | None = None) -> Selection:
+    """Pick the files to read, among these paths or all of the tree's, and fetch them in one batch."""
+    layout = find_layout(round_name, tree.paths if among is None else among)
     blob_ids = tree.blob_ids(sorted(layout.roles))
     return Selection(layout, blob_ids, sorted(tree.fetch(set(blob_ids.values()))))
