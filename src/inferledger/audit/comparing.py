@@ -9,8 +9,9 @@ import polars as pl
 from msgspec.structs import replace
 
 from inferledger.audit.consistency import unequal
-from inferledger.audit.outcome import Problem, Verification, in_row, row_key
+from inferledger.audit.outcome import Problem, Verification, in_row
 from inferledger.audit.published import Published
+from inferledger.release.changes import row_key
 from inferledger.schema import COMPARISON_TABLES, LINEAGE, RESULTS, ROUND_TABLES, Table
 
 Row = Mapping[str, Any]

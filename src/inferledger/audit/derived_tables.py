@@ -4,10 +4,10 @@ import polars as pl
 
 from inferledger.analysis.tables import comparison_tables
 from inferledger.audit.comparing import Comparison
-from inferledger.audit.outcome import Problem, Verification, in_row, row_key
+from inferledger.audit.outcome import Problem, Verification, in_row
 from inferledger.audit.published import Published
 from inferledger.errors import DamagedReleaseError, PrunedReleaseError
-from inferledger.release.changes import WHOLE_ROW, changes_between
+from inferledger.release.changes import WHOLE_ROW, changes_between, row_key
 from inferledger.release.dataset import Release
 from inferledger.schema import CHANGES, COMPARED_TABLES, COMPARISON_TABLES
 from inferledger.schema.frames import empty

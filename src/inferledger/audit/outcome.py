@@ -61,12 +61,6 @@ class Verification(msgspec.Struct):
             self.problem_counts[listed[-1].kind] += rows.height - len(listed)
 
 
-def row_key(table: Table) -> pl.Expr:
-    """As ``changes`` writes it."""
-    parts = (pl.col(name).cast(pl.String).fill_null("null") for name in table.key)
-    return pl.concat_str(parts, separator=KEY_SEPARATOR).alias("row_key")
-
-
 def in_row(table: Table, row: Mapping[str, Any], column: str | None, message: str, kind: Kind = "mismatch") -> Problem:
     """A problem with a row, placed at the row's own file and line if it has them."""
     key = KEY_SEPARATOR.join("null" if row[name] is None else str(row[name]) for name in table.key)

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from inferledger.audit.outcome import Kind, Problem, Verification, in_row, row_key
+from inferledger.audit.outcome import Kind, Problem, Verification, in_row
 from inferledger.audit.result_files import files_of
 from inferledger.build.versions import catalog_version, code_version
+from inferledger.release.changes import row_key
 from inferledger.release.manifest import Manifest, RoundEntry
 from inferledger.rounds import is_round
 from inferledger.schema import ROUND_TABLES, Table

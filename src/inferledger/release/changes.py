@@ -12,6 +12,12 @@ WHOLE_ROW = "*"
 KEY_SEPARATOR = "|"
 
 
+def row_key(table: Table) -> pl.Expr:
+    """A row's key as one text. Only an altered table has a null in a key."""
+    parts = (pl.col(name).cast(pl.String).fill_null("null") for name in table.key)
+    return pl.concat_str(parts, separator=KEY_SEPARATOR).alias("row_key")
+
+
 def compared_columns(table: Table) -> list[str]:
     return [name for name in table.column_names if not name.startswith("source_")]
 
@@ -45,8 +51,7 @@ def changes_between(
 
 def _table_changes(table: Table, old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
     names = compared_columns(table)
-    row_key = pl.concat_str(table.key, separator=KEY_SEPARATOR)
-    old, new = (with_declared_columns(table, side).select(*names, row_key=row_key) for side in (old, new))
+    old, new = (with_declared_columns(table, side).select(*names, row_key(table)) for side in (old, new))
     whole_rows = [
         side.join(other, on="row_key", how="anti").select(
             "row_key",
