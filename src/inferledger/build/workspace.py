@@ -66,8 +66,9 @@ class Workspace:
         self.store = store
 
     def _read(self, key: str) -> bytes | None:
-        stored = self.store.read(key)
-        return stored[4:] if stored and stored[:4] == _checksum(stored[4:]) else None
+        stored = self.store.read(key) or b""
+        data = stored[4:]
+        return data if stored[:4] == _checksum(data) else None
 
     def get(self, key: str, codec: Codec[T]) -> T | None:
         data = self._read(key)

@@ -30,27 +30,27 @@ class RunLog:
         return any(name in values for _, values in self.sources)
 
     def derivation(self, formula: str) -> Derivation | None:
-        """The formula with its inputs, if all are there and usable. A lone name needs no formula."""
+        """The formula with its inputs, if all are there and usable."""
         inputs = []
         for name in formula_inputs(formula):
             if (value := self.get(name)) is None or not self.draft.usable(value):
                 return None
             inputs.append(value)
-        return Derivation(inputs, None if formula.strip('"') == inputs[0].input_name else formula)
+        return _over(inputs, formula)
 
     def trace(self, column: str, formula: str) -> None:
         if derivation := self.derivation(formula):
             self.draft.traces[column] = derivation
 
     def score(self, formula: str) -> Derivation:
+        inputs = []
         for name in formula_inputs(formula):
             if (value := self.get(name)) is None:
                 raise self.lacks(name)
             if not is_positive(value.input_value):
                 raise UnreadableResultError(why_unusable(value), value.path, value.line)
-        derivation = self.derivation(formula)
-        assert derivation
-        return derivation
+            inputs.append(value)
+        return _over(inputs, formula)
 
     def lacks(self, name: str) -> UnreadableResultError:
         """The error for a missing value, pointing at what went wrong with the file if anything did."""
@@ -61,6 +61,11 @@ class RunLog:
         last_lines = [max((value.line for value in values.values()), default=1) for p, values in self.sources if p]
         message = f"the log has no {name}; it may be cut short or of another kind of run"
         return UnreadableResultError(message, *next(zip(paths, last_lines, strict=True), ()))
+
+
+def _over(inputs: list[Input], formula: str) -> Derivation:
+    """A lone name needs no formula."""
+    return Derivation(inputs, None if formula.strip('"') == inputs[0].input_name else formula)
 
 
 def as_logged(scenario: str) -> str:
