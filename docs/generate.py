@@ -7,7 +7,7 @@ import click
 
 from inferledger.catalog.findings import finding_kinds
 from inferledger.schema import TABLES, Column
-from inferledger.schema.history import HISTORY_TABLES
+from inferledger.schema.history_tables import HISTORY_TABLES
 from inferledger_cli.main import cli
 from inferledger_expectations.suites import COMPARISON_RULES, ROUND_RULES
 

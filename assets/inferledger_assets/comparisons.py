@@ -10,7 +10,7 @@ from inferledger.analysis.tables import derived_tables
 from inferledger.errors import DatasetError
 from inferledger.release.candidate import merged
 from inferledger.release.gate import Validated, require_passing, rows_digest
-from inferledger.release.report import ComparisonReport
+from inferledger.release.validation import ComparisonReport
 from inferledger.schema import DERIVED_TABLES, RESULTS, SYSTEMS
 from inferledger.schema.frames import Tables
 from inferledger_assets.failures import plain_failures

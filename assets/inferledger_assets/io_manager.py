@@ -14,7 +14,7 @@ from inferledger.build.settings import Settings
 from inferledger.build.snapshot import FetchedRound, ParsedFiles, RoundReport
 from inferledger.build.versions import catalog_version, code_version
 from inferledger.errors import DatasetError
-from inferledger.release.report import ComparisonReport
+from inferledger.release.validation import ComparisonReport
 from inferledger.storage import Store, open_store
 from inferledger.urls import redact
 from inferledger_assets.failures import plain_failures

@@ -7,7 +7,7 @@ import polars as pl
 
 from inferledger.catalog.rounds import formula_inputs
 from inferledger.release.parquet import describe
-from inferledger.release.report import Report
+from inferledger.release.validation import Verdict
 from inferledger.schema import RESULTS, Table
 from inferledger.schema.frames import Tables
 from inferledger_assets.io_manager import VERSION
@@ -65,7 +65,7 @@ def check_specs(rules: Iterable[Rule], partitions: dg.PartitionsDefinition | Non
     ]
 
 
-def check_results(report: Report, selected: Container[dg.AssetCheckKey]) -> Iterator[dg.AssetCheckResult]:
+def check_results(report: Verdict, selected: Container[dg.AssetCheckKey]) -> Iterator[dg.AssetCheckResult]:
     for outcome in report.rules:
         if dg.AssetCheckKey(dg.AssetKey(str(outcome.table)), outcome.rule) not in selected:
             continue

@@ -13,7 +13,7 @@ from inferledger.release.dataset import Release
 from inferledger.release.gate import Validated, rows_digest
 from inferledger.release.manifest import FailureKind
 from inferledger.release.publish import Publication, publish
-from inferledger.release.report import ComparisonReport
+from inferledger.release.validation import ComparisonReport
 from inferledger.schema import DERIVED_TABLES, ROUND_TABLES
 from inferledger.schema.frames import Tables
 from inferledger_assets import outcomes

@@ -11,7 +11,7 @@ import polars as pl
 from great_expectations.data_context.types.base import ProgressBarsConfig
 from great_expectations.expectations.metadata_types import FailureSeverity
 
-from inferledger.release.report import FailingRow, RuleOutcome
+from inferledger.release.validation import FailingRow, RuleOutcome
 from inferledger.schema import Table
 from inferledger.schema.frames import Tables
 from inferledger_expectations.rule import Rule, Subject

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from inferledger.release.gate import rows_digest
-from inferledger.release.report import Report
+from inferledger.release.validation import Verdict
 from inferledger.schema import DERIVED_TABLES, ROUND_TABLES
 from inferledger.schema.frames import Tables
 from inferledger_expectations.comparisons import COMPARISON_DOMAIN_RULES
@@ -22,10 +22,10 @@ ROUND_RULES = (*structure_rules(ROUND_TABLES), *(rule for rule in MEANING_RULES 
 COMPARISON_RULES = (*structure_rules(DERIVED_TABLES), *(rule for rule in MEANING_RULES if rule.table in DERIVED_TABLES))
 
 
-def validate_round(tables: Tables, result_directories: Sequence[str], admission: Sequence[Rule] = ()) -> Report:
+def validate_round(tables: Tables, result_directories: Sequence[str], admission: Sequence[Rule] = ()) -> Verdict:
     directories = pl.DataFrame({"result_id": result_directories}, {"result_id": pl.String})
-    return Report(rows_digest(tables), run_rules([*ROUND_RULES, *admission], {**tables, DIRECTORIES: directories}))
+    return Verdict(rows_digest(tables), run_rules([*ROUND_RULES, *admission], {**tables, DIRECTORIES: directories}))
 
 
-def validate_comparisons(comparisons: Tables, inputs: Tables) -> Report:
-    return Report(rows_digest(comparisons), run_rules(COMPARISON_RULES, {**inputs, **comparisons}))
+def validate_comparisons(comparisons: Tables, inputs: Tables) -> Verdict:
+    return Verdict(rows_digest(comparisons), run_rules(COMPARISON_RULES, {**inputs, **comparisons}))

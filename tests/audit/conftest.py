@@ -39,11 +39,13 @@ def dataset(audited_folder, tmp_path, monkeypatch):
 
 @pytest.fixture
 def verify():
-    """The report as JSON, with `places`: each problem's kind, table, row, column, file and line."""
+    """The verification as JSON, with `places`: each problem's kind, table, row, column, file and line."""
 
     def call(*arguments, code=1):
-        report = json.loads(run("verify", "--json", *arguments, code=code).stdout)
+        verification = json.loads(run("verify", "--json", *arguments, code=code).stdout)
         fields = ("kind", "table", "row_key", "column", "path", "line")
-        return report | {"places": [tuple(problem[name] for name in fields) for problem in report["problems"]]}
+        return verification | {
+            "places": [tuple(problem[name] for name in fields) for problem in verification["problems"]]
+        }
 
     return call

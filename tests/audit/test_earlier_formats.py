@@ -27,9 +27,9 @@ def old_dataset(tmp_path):
 
 
 def test_an_old_pack_passes_with_its_page(old_pack, verify):
-    report = verify(old_pack, code=0)
-    assert (report["verdict"], report["problems"]) == ("passed", [])
-    assert report["checked"]["page against the rows"] == 1
+    verification = verify(old_pack, code=0)
+    assert (verification["verdict"], verification["problems"]) == ("passed", [])
+    assert verification["checked"]["page against the rows"] == 1
 
 
 @pytest.mark.parametrize(

@@ -112,11 +112,11 @@ def lineage_that_fits(frame):
 )
 def test_editing_the_code_version_and_lineage_hides_nothing(dataset, verify, lineage, table, column):
     forge(dataset, {"results": FORGED_SCORE, "lineage": lineage}, made_by_other_code)
-    report = verify()
-    assert report["verdict"] == "failed"
-    assert ("differs", *SCORE_CELL) in report["places"]
+    verification = verify()
+    assert verification["verdict"] == "failed"
+    assert ("differs", *SCORE_CELL) in verification["places"]
     key = SERVER_ID if table == "results" else f"{SERVER_ID}|score|0"
-    assert ("mismatch", table, key, column, SERVER_LOG, server_score_line()) in report["places"]
+    assert ("mismatch", table, key, column, SERVER_LOG, server_score_line()) in verification["places"]
 
 
 def test_a_part_of_the_logged_number_is_not_found_on_its_line(dataset, verify):
@@ -150,9 +150,9 @@ def test_a_forged_sum_of_power_readings_is_summed_again(dataset, verify):
 
 def test_what_only_another_version_could_explain_is_no_clean_pass(dataset, verify):
     forge(dataset, {"results": setting("organization", "Other", result_id=OFFLINE_ID)}, made_by_other_code)
-    report = verify()
-    assert report["verdict"] == "inconclusive"
-    assert ("differs", "results", OFFLINE_ID, "organization") in [place[:4] for place in report["places"]]
+    verification = verify()
+    assert verification["verdict"] == "inconclusive"
+    assert ("differs", "results", OFFLINE_ID, "organization") in [place[:4] for place in verification["places"]]
     assert "made by code 0123456789abcdef" in run("verify", code=1).stdout
 
 

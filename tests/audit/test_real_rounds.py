@@ -91,8 +91,8 @@ def test_a_quoted_score_leads_to_its_line(corpus_dataset):
 
 
 def test_the_corpus_verifies(corpus_dataset, verify):
-    report = verify("--dataset", corpus_dataset, "--source", corpus_mirror(), code=0)
-    assert (len(report["sources"]), report["not_covered"]) == (8, [])
+    verification = verify("--dataset", corpus_dataset, "--source", corpus_mirror(), code=0)
+    assert (len(verification["sources"]), verification["not_covered"]) == (8, [])
 
 
 def test_one_changed_value_is_named(corpus_dataset, tmp_path, verify):

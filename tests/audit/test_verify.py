@@ -32,11 +32,11 @@ def latest_folder(dataset):
 
 @pytest.mark.parametrize("release", [1, 2])
 def test_a_release_passes_against_its_recorded_commit(dataset, source, verify, release):
-    report = verify("--release", release, code=0)
+    verification = verify("--release", release, code=0)
     commit = git(source / "inference_results_v6.0", "rev-parse", f"main~{2 - release}")
-    assert report["sources"]["v6.0"] == f"{source}/inference_results_v6.0 at commit {commit}"
-    assert (report["verdict"], report["not_covered"]) == ("passed", [])
-    assert all(report["checked"].values())
+    assert verification["sources"]["v6.0"] == f"{source}/inference_results_v6.0 at commit {commit}"
+    assert (verification["verdict"], verification["not_covered"]) == ("passed", [])
+    assert all(verification["checked"].values())
 
 
 def test_the_demo_passes_and_is_called_synthetic(demo_dataset):
@@ -44,9 +44,9 @@ def test_the_demo_passes_and_is_called_synthetic(demo_dataset):
 
 
 def test_kept_copies_serve_once_upstream_is_gone(dataset, tmp_path, verify):
-    report = verify("--dataset", upstream_gone(dataset, tmp_path), code=0)
-    assert report["sources"]["v6.0"].startswith(KEPT)
-    assert "add --source" in report["not_covered"][0]
+    verification = verify("--dataset", upstream_gone(dataset, tmp_path), code=0)
+    assert verification["sources"]["v6.0"].startswith(KEPT)
+    assert "add --source" in verification["not_covered"][0]
     assert verify(EDGE_ID, code=0)["sources"].keys() == {"v6.0"}
 
 
@@ -60,14 +60,14 @@ def test_kept_copies_show_altered_values_and_dropped_findings(dataset, tmp_path,
 def test_a_damaged_kept_copy_is_named(dataset, tmp_path, verify):
     digest = inferledger.open(dataset).table("source_files").filter(round="v6.0", path=SERVER_LOG)["sha256"][0]
     (dataset / source_key(digest)).write_bytes(gzip.compress(b"something else"))
-    report = verify("--dataset", upstream_gone(dataset, tmp_path))
-    assert report["places"] == [("unchecked", "source_files", f"v6.0|{SERVER_LOG}", "sha256", SERVER_LOG, None)]
+    verification = verify("--dataset", upstream_gone(dataset, tmp_path))
+    assert verification["places"] == [("unchecked", "source_files", f"v6.0|{SERVER_LOG}", "sha256", SERVER_LOG, None)]
 
 
 def test_a_source_out_of_reach_is_unchecked(dataset, tmp_path, verify):
     shutil.rmtree(upstream_gone(dataset, tmp_path) / "sources")
-    report = verify()
-    assert (report["verdict"], report["problem_counts"]) == ("inconclusive", {"unchecked": 2})
+    verification = verify()
+    assert (verification["verdict"], verification["problem_counts"]) == ("inconclusive", {"unchecked": 2})
     assert "UNCHECKED v6.0" in run("verify", code=1).stdout
 
 
@@ -75,8 +75,8 @@ def test_a_source_that_was_asked_for_is_never_replaced(dataset, tmp_path, source
     assert verify("--source", tmp_path / "mistyped")["problem_counts"] == {"unchecked": 2}
     rewritten = tmp_path / "rewritten"
     commit_files(rewritten, small_round(1))
-    report = verify("--source", source, "--repo", f"v6.0={rewritten}")
-    assert [(problem["kind"], problem["round"]) for problem in report["problems"]] == [("unchecked", "v6.0")]
+    verification = verify("--source", source, "--repo", f"v6.0={rewritten}")
+    assert [(problem["kind"], problem["round"]) for problem in verification["problems"]] == [("unchecked", "v6.0")]
 
 
 def test_a_plain_folder_can_stand_in_and_its_changes_show(dataset, tmp_path, source, verify):
@@ -97,8 +97,8 @@ def test_offline_reads_no_source_and_says_so(dataset, tmp_path):
 def test_one_result_fetches_only_its_files_and_shows_no_credentials(dataset, source, tmp_path, verify):
     with GitServer(source) as server:
         server.token = "s3cret"
-        report = verify(SERVER_ID, "--source", server.url.replace("//", "//user:s3cret@"), code=0)
-    assert "s3cret" not in json.dumps(report)
+        verification = verify(SERVER_ID, "--source", server.url.replace("//", "//user:s3cret@"), code=0)
+    assert "s3cret" not in json.dumps(verification)
     (repository,) = {path.parent for path in (tmp_path / "cache").rglob("objects")}
     git(repository, "init", "--bare")  # The cache holds only packs.
     listed = git(repository, "cat-file", "--batch-all-objects", "--batch-check").splitlines()

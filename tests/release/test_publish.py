@@ -18,14 +18,14 @@ from inferledger.release.dataset import Dataset
 from inferledger.release.gate import Validated, rows_digest
 from inferledger.release.manifest import RoundEntry, is_sealed, sha256
 from inferledger.release.publish import publish
-from inferledger.release.report import Report, RuleOutcome
+from inferledger.release.validation import RuleOutcome, Verdict
 from support.replay import assert_replays
 from support.trees import OFFLINE, curate, result, small_round
 
 
 def approved(tables, passed=True):
     return Validated(
-        tables, Report(rows_digest(tables), [RuleOutcome("a_rule", "", True, passed, 1, problems=["broken"])])
+        tables, Verdict(rows_digest(tables), [RuleOutcome("a_rule", "", True, passed, 1, problems=["broken"])])
     )
 
 
@@ -106,7 +106,7 @@ def tampered(tables):
     [
         (lambda tables: approved(tables, passed=False), "a_rule: broken"),
         (lambda tables: Validated(tampered(tables), approved(tables).report), "other rows"),
-        (lambda tables: Validated(tables, Report(rows_digest(tables), [])), "not been validated"),
+        (lambda tables: Validated(tables, Verdict(rows_digest(tables), [])), "not been validated"),
         (lambda tables: approved({"results": tables["results"]}), "not those of the schema"),
         (lambda _: approved(curate(small_round(), "v5.1")), "another round"),
     ],

@@ -11,12 +11,12 @@ from inferledger.release.dataset import Dataset
 from inferledger.release.gate import Validated, rows_digest
 from inferledger.release.manifest import RoundEntry
 from inferledger.release.publish import publish
-from inferledger.release.report import Report, RuleOutcome
+from inferledger.release.validation import RuleOutcome, Verdict
 from support import trees
 
 
 def _waved_through(tables):
-    return Validated(tables, Report(rows_digest(tables), [RuleOutcome("stand_in", "For the suites.", True, True, 0)]))
+    return Validated(tables, Verdict(rows_digest(tables), [RuleOutcome("stand_in", "For the suites.", True, True, 0)]))
 
 
 @cache

@@ -7,7 +7,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import inferledger
-from inferledger.schema.history import CHANGE_HISTORY
+from inferledger.schema.history_tables import CHANGE_HISTORY
 from support.cli import run
 from support.datasets import publish_round
 from support.histories import all_changes, oldest_first

@@ -16,7 +16,7 @@ from inferledger.errors import InferledgerError
 from inferledger.release.dataset import Dataset
 from inferledger.release.parquet import describe, to_parquet
 from inferledger.schema import RESULTS, TABLES
-from inferledger.schema.history import CHANGE_HISTORY
+from inferledger.schema.history_tables import CHANGE_HISTORY
 from inferledger.warehouse import delta, iceberg
 from inferledger.warehouse.load import load_release, loaded_release
 from inferledger_assets.io_manager import WorkStore

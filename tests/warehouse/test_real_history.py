@@ -4,7 +4,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from inferledger.schema import COMPARED_TABLES
-from inferledger.schema.history import CHANGE_HISTORY
+from inferledger.schema.history_tables import CHANGE_HISTORY
 from support.cli import run_process
 from support.corpus import corpus_mirror
 from support.histories import all_changes, oldest_first

@@ -9,7 +9,7 @@ from inferledger.build.versions import catalog_version, code_version
 from inferledger.curate.layout import Layout, find_layout
 from inferledger.curate.parsed_round import Origin, ParsedRound
 from inferledger.release.manifest import RoundEntry
-from inferledger.release.report import Report
+from inferledger.release.validation import Verdict
 from inferledger.sources import Tree
 
 
@@ -65,7 +65,7 @@ class RoundReport(msgspec.Struct, tag=True):
     """What the release step must be shown before it publishes a round's tables."""
 
     snapshot: Snapshot
-    report: Report
+    report: Verdict
     may_shrink: bool
 
 

@@ -11,7 +11,7 @@ import msgspec
 from inferledger.errors import DatasetError, PrunedReleaseError, UsageError
 from inferledger.release.manifest import MANIFEST, RELEASE_ID, damaged, decode_manifest, sha256
 from inferledger.release.moments import parse_moment
-from inferledger.release.report import VALIDATION, Validation
+from inferledger.release.validation import VALIDATION, Validation
 from inferledger.storage import Store, Versioned, open_store
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from inferledger.errors import RoundError
 from inferledger.release.manifest import RoundEntry
-from inferledger.release.report import Report
+from inferledger.release.validation import Verdict
 from inferledger.schema import Table
 from inferledger.schema.frames import Tables
 
@@ -15,7 +15,7 @@ MOST_SHRINKAGE = 0.05
 
 class Validated(NamedTuple):
     tables: Tables
-    report: Report
+    report: Verdict
 
 
 def rows_digest(tables: Tables) -> str:
@@ -37,7 +37,7 @@ def require_valid(validated: Validated, expected: Sequence[Table]) -> None:
     require_passing(report)
 
 
-def require_passing(report: Report) -> None:
+def require_passing(report: Verdict) -> None:
     if report.blockers:
         raise RoundError(validation_failure(rule.explain() for rule in report.blockers))
 

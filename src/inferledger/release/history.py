@@ -10,7 +10,7 @@ from inferledger.release.dataset import Release
 from inferledger.release.declared import declared
 from inferledger.schema import CHANGES, RESULTS
 from inferledger.schema.frames import empty, from_rows, with_declared_columns
-from inferledger.schema.history import CHANGE_HISTORY, RELEASE_HISTORY
+from inferledger.schema.history_tables import CHANGE_HISTORY, RELEASE_HISTORY
 
 log = logging.getLogger("inferledger.release")
 

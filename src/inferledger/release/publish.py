@@ -18,7 +18,7 @@ from inferledger.release.gate import Validated, require_valid
 from inferledger.release.housekeeping import discard_unfinished, head_to_build_on, require_same_kind, tidy
 from inferledger.release.manifest import MANIFEST, Checks, FileEntry, Manifest, seal, sha256, unsealed_id
 from inferledger.release.parquet import to_parquet
-from inferledger.release.report import VALIDATION, Validation
+from inferledger.release.validation import VALIDATION, Validation
 from inferledger.schema import CHANGES, DERIVED_TABLES, FORMAT_VERSION, TABLES
 from inferledger.schema.frames import Tables
 from inferledger.storage import ConflictError

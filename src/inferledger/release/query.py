@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
-from inferledger.schema.history import HISTORY_TABLES
+from inferledger.schema.history_tables import HISTORY_TABLES
 
 
 def run_query(release: Release, sql: str) -> tuple[list[str], list[tuple[object, ...]]]:

@@ -6,7 +6,7 @@ import polars as pl
 
 from inferledger.release.dataset import Release
 from inferledger.release.declared import declared
-from inferledger.release.report import RuleOutcome
+from inferledger.release.validation import RuleOutcome
 from inferledger.report.blocks import Block
 
 MOST_CHANGES = 5_000

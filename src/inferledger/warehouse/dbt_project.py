@@ -11,7 +11,7 @@ from inferledger.release.dataset import Release
 from inferledger.storage.output import write_output
 from inferledger.warehouse.dbt import SOURCE, as_yaml, described, source_of, table_entry
 from inferledger.warehouse.dbt_marts import MARTS
-from inferledger.warehouse.history import HISTORY
+from inferledger.warehouse.history_updates import HISTORY
 from inferledger.warehouse.layout import layout_of, layouts
 from inferledger.warehouse.record import RECORD
 

@@ -21,7 +21,7 @@ from inferledger.release.history import row_count
 from inferledger.release.parquet import ARROW_TYPES
 from inferledger.schema import RESULTS
 from inferledger.urls import redact
-from inferledger.warehouse.history import CHANGE_LOG, HISTORY, RELEASE_LOG, HistoryUpdate, history_updates
+from inferledger.warehouse.history_updates import CHANGE_LOG, HISTORY, RELEASE_LOG, HistoryUpdate, history_updates
 from inferledger.warehouse.layout import Field, WarehouseTable, layouts, mark, rows_of
 from inferledger.warehouse.record import HELD_COLUMNS, RECORD, Held, columns_by_table
 from inferledger.warehouse.session import Load, WarehouseError, refuse_foreign_tables

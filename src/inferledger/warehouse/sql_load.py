@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from inferledger.release.dataset import Release
 from inferledger.release.history import row_count
-from inferledger.warehouse.history import CHANGE_LOG, HISTORY, RELEASE_LOG, HistoryUpdate, history_updates
+from inferledger.warehouse.history_updates import CHANGE_LOG, HISTORY, RELEASE_LOG, HistoryUpdate, history_updates
 from inferledger.warehouse.layout import WarehouseTable, layouts, mark, rows_of
 from inferledger.warehouse.record import HELD_COLUMNS, RECORD, Held, record_statements
 from inferledger.warehouse.references import Reference, references

@@ -50,13 +50,13 @@ def command(
     if subject and (subject.lower().endswith(".zip") or zipfile.is_zipfile(subject)):
         from inferledger.audit.evidence.verify_pack import verify_pack
 
-        report = verify_pack(Path(subject), places)
+        verification = verify_pack(Path(subject), places)
     else:
         release = inferledger.open(dataset, release_id)
         result_id = None if subject is None else find_result(release, subject)
-        report = verify_release(release, places, result_id, progress)
+        verification = verify_release(release, places, result_id, progress)
     if as_json:
-        print_json(verification_summary.as_json(report))
+        print_json(verification_summary.as_json(verification))
     else:
-        verification_summary.print_summary(report)
-    context.exit(0 if report.verdict == "passed" else 1)
+        verification_summary.print_summary(verification)
+    context.exit(0 if verification.verdict == "passed" else 1)

@@ -97,19 +97,21 @@ class Archive:
             raise PackError(self.path, f"it has no {name}")
         return data
 
-    def check_sums(self, report: Verification) -> None:
+    def check_sums(self, verification: Verification) -> None:
         lines = [_SUM.fullmatch(line) for line in self.require(SUMS).decode(errors="replace").split("\n") if line]
         sums = {line[2]: line[1] for line in lines if line}
         if len(sums) != len(lines):
-            report.add(
+            verification.add(
                 Discrepancy("mismatch", "it has lines that are repeated, or that are no hash and name", path=SUMS)
             )
         for name in sorted((sums.keys() | self.names) - {SUMS}):
-            report.checked[f"files against {SUMS}"] += 1
+            verification.checked[f"files against {SUMS}"] += 1
             if (data := self.read(name)) is None:
-                report.add(Discrepancy("mismatch", "it is missing from the pack", path=name))
+                verification.add(Discrepancy("mismatch", "it is missing from the pack", path=name))
             elif sha256(data) != sums.get(name):
-                report.add(Discrepancy("mismatch", f"its sha256, {sha256(data)}, is not the one in {SUMS}", path=name))
+                verification.add(
+                    Discrepancy("mismatch", f"its sha256, {sha256(data)}, is not the one in {SUMS}", path=name)
+                )
 
 
 @contextmanager

@@ -28,12 +28,12 @@ def verify_pack(path: Path, locations: Locations | None = None) -> Verification:
     """A round that ``locations`` insists on is read from there, which shows that the pack's copies are upstream's."""
     with open_archive(path) as archive:
         contents = read_contents(archive)
-        report = Verification(f"{path}, a pack from release {contents.release}")
-        archive.check_sums(report)
-        published = _read_rows(archive, contents, report)
-        report.synthetic = published.manifest.synthetic
-        _check_copies(archive, published, report)
-        check_consistency(published, report)
+        verification = Verification(f"{path}, a pack from release {contents.release}")
+        archive.check_sums(verification)
+        published = _read_rows(archive, contents, verification)
+        verification.synthetic = published.manifest.synthetic
+        _check_copies(archive, published, verification)
+        check_consistency(published, verification)
 
         def open_files(name: str) -> OpenedRound:
             if locations and locations.insists(name):
@@ -41,26 +41,30 @@ def verify_pack(path: Path, locations: Locations | None = None) -> Verification:
             tree = CopiedTree(published, name, lambda path, _: archive.read(source_member(name, path)))
             return OpenedRound(tree, "the copies in the pack")
 
-        check_rounds(published, open_files, report, lambda _: None)
-        _check_page(archive, published, contents, report)
-    return report
+        check_rounds(published, open_files, verification, lambda _: None)
+        _check_page(archive, published, contents, verification)
+    return verification
 
 
-def _read_rows(archive: Archive, contents: Contents, report: Verification) -> Published:
+def _read_rows(archive: Archive, contents: Contents, verification: Verification) -> Published:
     data = archive.require(MANIFEST)
     try:
         manifest = decode_manifest(contents.release, data)
     except DamagedReleaseError as error:
         raise PackError(archive.path, f"{MANIFEST} is damaged, or not that of release {contents.release}") from error
     if not is_sealed(contents.release, data):
-        report.add(Discrepancy("mismatch", "it is not the manifest that the release's id was made from", path=MANIFEST))
+        verification.add(
+            Discrepancy("mismatch", "it is not the manifest that the release's id was made from", path=MANIFEST)
+        )
     held = [table for table in ROUND_TABLES if table is not DECLARATIONS or rows_member(table.name) in archive.names]
     frames = {table.name: _frame(archive, table) for table in held}
-    published = replace(admit(manifest, ROUND_TABLES, frames, report), result_ids=contents.result_ids)
+    published = replace(admit(manifest, ROUND_TABLES, frames, verification), result_ids=contents.result_ids)
     if contents.pack_format == 1 and "caveats" not in published.absent_columns["results"]:
-        report.add(Discrepancy("mismatch", "it gives format 1, and the rows are of a later one", path=CONTENTS))
+        verification.add(Discrepancy("mismatch", "it gives format 1, and the rows are of a later one", path=CONTENTS))
     for name in sorted(set(contents.result_ids).difference(published.tables["results"]["result_id"])):
-        report.add(Discrepancy("mismatch", f"{CONTENTS} names it, and the pack has no such row", None, "results", name))
+        verification.add(
+            Discrepancy("mismatch", f"{CONTENTS} names it, and the pack has no such row", None, "results", name)
+        )
     return published
 
 
@@ -86,30 +90,32 @@ def _frame(archive: Archive, table: Table) -> pl.DataFrame:
         raise PackError(archive.path, f"{name} can't be read ({reason})") from error
 
 
-def _check_copies(archive: Archive, published: Published, report: Verification) -> None:
+def _check_copies(archive: Archive, published: Published, verification: Verification) -> None:
     """``SHA256SUMS`` can be written again by anyone; the rows' hashes are what upstream can confirm."""
     accounted_for = {SUMS, CONTENTS, PAGE, MANIFEST, *(rows_member(table.name) for table in ROUND_TABLES)}
     for file in published.tables["source_files"].drop_nulls(["round", "path"]).to_dicts():
         accounted_for.add(name := source_member(file["round"], file["path"]))
         if (data := archive.read(name)) is None or sha256(data) != file["sha256"]:
             fault = "is missing" if data is None else "doesn't have this hash"
-            report.add(in_row(SOURCE_FILES, file, "sha256", f"the pack's copy {fault}"))
+            verification.add(in_row(SOURCE_FILES, file, "sha256", f"the pack's copy {fault}"))
     for name in sorted(archive.names - accounted_for):
-        report.add(Discrepancy("mismatch", "no row accounts for this file", path=name))
+        verification.add(Discrepancy("mismatch", "no row accounts for this file", path=name))
 
 
-def _check_page(archive: Archive, published: Published, contents: Contents, report: Verification) -> None:
+def _check_page(archive: Archive, published: Published, contents: Contents, verification: Verification) -> None:
     try:
         expected = render_page(published, contents).split(b"\n")
     except (jinja2.TemplateError, pl.exceptions.PolarsError, LookupError, TypeError, AttributeError):
-        report.add(Discrepancy("unchecked", "no page can be made from these rows", path=PAGE))
+        verification.add(Discrepancy("unchecked", "no page can be made from these rows", path=PAGE))
         return
-    report.checked["page against the rows"] += 1
+    verification.checked["page against the rows"] += 1
     if (actual := (archive.read(PAGE) or b"").split(b"\n")) == expected:
         return
     line = next((n for n, pair in enumerate(zip(actual, expected, strict=False), 1) if pair[0] != pair[1]), len(actual))
     message = f"from line {line}, it is not the page that the rows give"
     if contents.page_version == page_version():
-        report.add(Discrepancy("mismatch", message, path=PAGE, line=line))
+        verification.add(Discrepancy("mismatch", message, path=PAGE, line=line))
     else:
-        report.add(Discrepancy("differs", f"{message} (made by another version of inferledger)", path=PAGE, line=line))
+        verification.add(
+            Discrepancy("differs", f"{message} (made by another version of inferledger)", path=PAGE, line=line)
+        )

@@ -37,7 +37,7 @@ def _is_kept_placeholder(published: pl.Series) -> pl.Expr:
 @dataclass
 class TableCheck:
     published: Published
-    report: Verification
+    verification: Verification
     basis: str
     """What the rows were computed from, as the subject of "give"."""
     place: Placer = lambda *_: None
@@ -47,7 +47,7 @@ class TableCheck:
         if not (names := [name for name in table.column_names if name not in skipped]):
             return
         actual, expected = (side.with_columns(row_key(table).alias(_KEY)) for side in (actual, expected))
-        self.report.checked[f"rows against what {self.basis} give"] += actual.height
+        self.verification.checked[f"rows against what {self.basis} give"] += actual.height
         both = expected.join(actual, on=_KEY, suffix=" published", maintain_order="left")
         differs = {name: self._differs(table, name) for name in names}
         if table in (RESULTS, SYSTEMS) and "hardware_key" in self.published.absent_columns[SYSTEMS.name]:
@@ -55,7 +55,7 @@ class TableCheck:
                 differs[name] &= ~_is_kept_placeholder(actual[name])
         both = both.filter(pl.any_horizontal(differs.values()))
         for name in names if both.height else ():
-            self.report.add_each(both.filter(differs[name]), partial(self._changed_cell, table, name))
+            self.verification.add_each(both.filter(differs[name]), partial(self._changed_cell, table, name))
         missing, extra = expected.join(actual, on=_KEY, how="anti"), actual.join(expected, on=_KEY, how="anti")
         paired = self._pair_by_all_but_one(table, names, missing, extra)
         for rows, what in (
@@ -63,7 +63,7 @@ class TableCheck:
             (extra, f"is not one that {self.basis} give"),
         ):
             unpaired = rows.filter(~pl.col(_KEY).is_in(paired)).sort(_KEY)
-            self.report.add_each(unpaired, partial(self._problem, table, None, f"the row {what}"))
+            self.verification.add_each(unpaired, partial(self._problem, table, None, f"the row {what}"))
 
     def _differs(self, table: Table, name: str) -> pl.Expr:
         ours, theirs = pl.col(name), pl.col(f"{name} published")
@@ -81,7 +81,7 @@ class TableCheck:
                 apart = [name for name in names if ours[name] != theirs[name]]
                 if len(apart) == 1 and theirs[_KEY] not in paired:
                     row = ours | {f"{apart[0]} published": theirs[apart[0]]}
-                    self.report.add(self._changed_cell(table, apart[0], row))
+                    self.verification.add(self._changed_cell(table, apart[0], row))
                     paired += [ours[_KEY], theirs[_KEY]]
                     break
         return paired

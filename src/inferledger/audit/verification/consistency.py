@@ -44,8 +44,8 @@ def input_place(lineage: pl.DataFrame, result_id: str, column: str) -> tuple[str
     return None, None
 
 
-def check_consistency(published: Published, report: Verification) -> None:
-    checks = _Checks(published.tables, report)
+def check_consistency(published: Published, verification: Verification) -> None:
+    checks = _Checks(published.tables, verification)
     checks.values_follow_from_inputs()
     checks.system_numbers_follow_from_inputs()
     checks.inputs_follow_from_text()
@@ -56,11 +56,11 @@ def check_consistency(published: Published, report: Verification) -> None:
             checks.flag(table, wrong, "source_commit", "it is {source_commit}, which is not the manifest's commit")
 
 
-def check_primary_rows(results: pl.DataFrame, result_ids: list[str], report: Verification) -> None:
+def check_primary_rows(results: pl.DataFrame, result_ids: list[str], verification: Verification) -> None:
     """``is_primary`` depends on other results, so a check of some results can't recompute it."""
     counted = results.with_columns(primaries=pl.col("is_primary").sum().over("round", "run_id", "lane_id"))
     wrong = counted.filter(pl.col("result_id").is_in(result_ids), pl.col("primaries") != 1)
-    report.add_each(
+    verification.add_each(
         wrong, lambda row: in_row(RESULTS, row, "is_primary", f"its run has {row['primaries']} primary rows, not 1")
     )
 
@@ -68,7 +68,7 @@ def check_primary_rows(results: pl.DataFrame, result_ids: list[str], report: Ver
 @dataclass
 class _Checks:
     tables: Tables
-    report: Verification
+    verification: Verification
 
     def flag(self, table: Table, rows: pl.DataFrame, column: str | None, message: str) -> None:
         """``message`` is a template over a row. In ``results``, no ``column`` means the row's ``column_name``."""
@@ -80,7 +80,7 @@ class _Checks:
                 return replace(problem, path=path, line=line)
             return problem
 
-        self.report.add_each(rows, describe)
+        self.verification.add_each(rows, describe)
 
     def values_follow_from_inputs(self) -> None:
         results, lineage = self.tables["results"], self.tables["lineage"]
@@ -92,7 +92,7 @@ class _Checks:
         computed = self._evaluate(lineage.filter(pl.col("column_name").is_in(NUMERIC_COLUMNS)))
         both = values.join(computed, on=_VALUE, how="full", coalesce=True).sort(_VALUE)
         both = both.with_columns(round=pl.col("result_id").str.split("/").list.first())
-        self.report.checked["values against their lineage"] += both.height
+        self.verification.checked["values against their lineage"] += both.height
         value, expected = pl.col("value"), pl.col("computed")
         wrong = both.filter(pl.when("is_read").then(value.ne_missing(expected)).otherwise(unequal(value, expected)))
         self.flag(

@@ -16,41 +16,45 @@ from inferledger.schema.frames import empty
 _BASIS = "the other tables"
 
 
-def check_comparisons(published: Published, report: Verification) -> None:
+def check_comparisons(published: Published, verification: Verification) -> None:
     try:
         expected = derived_tables(published.tables)
     except Exception as error:  # Altered rows break what that code may assume, in any way.
         reason = str(error).partition("\n")[0]
-        report.add(Discrepancy("unchecked", f"the comparison tables can't be computed from these rows ({reason})"))
+        verification.add(
+            Discrepancy("unchecked", f"the comparison tables can't be computed from these rows ({reason})")
+        )
         return
-    check = TableCheck(published, report, _BASIS)
+    check = TableCheck(published, verification, _BASIS)
     for table in DERIVED_TABLES:
         check.run(table, published.tables[table.name], expected[table.name])
 
 
-def check_changes(release: Release, published: Published, report: Verification) -> None:
+def check_changes(release: Release, published: Published, verification: Verification) -> None:
     expected, actual = empty(CHANGES), published.tables[CHANGES.name]
     try:
         if parent := release.parent():
             names = [table.name for table in covered_tables(release)]
             repaired = set(actual.filter(cause=REPAIR)["table_name"])
             for name in sorted(repaired):
-                report.not_covered.append(f"The earlier rows of {name}: changes says that the parent had lost them.")
+                verification.not_covered.append(
+                    f"The earlier rows of {name}: changes says that the parent had lost them."
+                )
             old = {name: declared(parent, name) for name in names if name not in repaired}
             new = {name: published.tables[name] for name in names}
             expected = changes_between(old, new, parent.manifest.rounds, release.manifest.rounds)
             is_repair = pl.col("table_name").is_in(list(repaired))
             expected = expected.with_columns(cause=pl.when(is_repair).then(pl.lit(REPAIR)).otherwise("cause"))
     except PrunedReleaseError:
-        report.not_covered.append("The old values in changes, and whether it is complete: the parent was pruned.")
-        _check_new_side(published, report)
+        verification.not_covered.append("The old values in changes, and whether it is complete: the parent was pruned.")
+        _check_new_side(published, verification)
         return
     except (DamagedReleaseError, pl.exceptions.PolarsError) as error:
-        report.add(Discrepancy("unchecked", f"the parent release can't be read. {error}", table=CHANGES.name))
+        verification.add(Discrepancy("unchecked", f"the parent release can't be read. {error}", table=CHANGES.name))
         return
     if published.other_version():
         actual, expected = _without_null_members(actual), _without_null_members(expected)
-    TableCheck(published, report, _BASIS).run(CHANGES, actual, expected)
+    TableCheck(published, verification, _BASIS).run(CHANGES, actual, expected)
 
 
 def _without_null_members(changes: pl.DataFrame) -> pl.DataFrame:
@@ -58,7 +62,7 @@ def _without_null_members(changes: pl.DataFrame) -> pl.DataFrame:
     return changes.with_columns(pl.col("old_value", "new_value").str.replace_all(r',"\w+":null', ""))
 
 
-def _check_new_side(published: Published, report: Verification) -> None:
+def _check_new_side(published: Published, verification: Verification) -> None:
     for table in COMPARED_TABLES:
         changes = published.tables[CHANGES.name].filter(table_name=table.name)
         rows = published.tables[table.name].with_columns(row_key(table)).join(changes, on="row_key", how="semi")
@@ -71,4 +75,6 @@ def _check_new_side(published: Published, report: Verification) -> None:
             .then(pl.lit("present"))
         )
         wrong = changes.join(now, on=["row_key", "column_name"], how="left").filter(claimed.ne_missing(pl.col("now")))
-        report.add_each(wrong, lambda row: in_row(CHANGES, row, "new_value", "the release's row doesn't agree with it"))
+        verification.add_each(
+            wrong, lambda row: in_row(CHANGES, row, "new_value", "the release's row doesn't agree with it")
+        )

@@ -84,35 +84,37 @@ def rows_of(tables: Tables, result_ids: Sequence[str]) -> dict[str, pl.DataFrame
 
 
 def admit(
-    manifest: Manifest, declared: Sequence[Table], frames: Mapping[str, pl.DataFrame], report: Verification
+    manifest: Manifest, declared: Sequence[Table], frames: Mapping[str, pl.DataFrame], verification: Verification
 ) -> Published:
     """Bring the frames into today's shape, and report where they lack it."""
     published = Published(manifest)
     kind = published.kind_of_difference()
     for name in sorted(frames.keys() - {table.name for table in declared}):
-        report.add(Discrepancy(kind, "today's code has no such table, and can't check it", table=name))
+        verification.add(Discrepancy(kind, "today's code has no such table, and can't check it", table=name))
     for table in declared:
         frame, schema = frames.get(table.name, pl.DataFrame()), polars_schema(table)
         absent = published.absent_columns[table.name] = schema.keys() - frame.columns
         if absent:
             what = f"{table.name} has no {', '.join(sorted(absent))}" if frame.width else f"{table.name} is absent"
             if kind == "mismatch" or (not frame.width and table in _IN_EVERY_RELEASE):
-                report.add(Discrepancy("mismatch", what, table=table.name))
+                verification.add(Discrepancy("mismatch", what, table=table.name))
             else:
-                report.not_covered.append(f"{what}: it was made by other code.")
+                verification.not_covered.append(f"{what}: it was made by other code.")
         for name, dtype in frame.schema.items():
             if name not in schema:
-                report.add(Discrepancy(kind, "today's code has no such column", table=table.name, column=name))
+                verification.add(Discrepancy(kind, "today's code has no such column", table=table.name, column=name))
             elif dtype != schema[name]:
-                report.add(Discrepancy(kind, f"its type is {dtype}, not {schema[name]}", table=table.name, column=name))
+                verification.add(
+                    Discrepancy(kind, f"its type is {dtype}, not {schema[name]}", table=table.name, column=name)
+                )
                 cast = pl.lit(None) if dtype.is_nested() or schema[name] == pl.Boolean else pl.col(name)
                 frame = frame.with_columns(cast.cast(schema[name], strict=False).alias(name))
         frame = with_declared_columns(table, frame) if frame.width else empty(table)
-        published.tables[table.name] = _without_duplicates(table, frame, report)
+        published.tables[table.name] = _without_duplicates(table, frame, verification)
     return published
 
 
-def _without_duplicates(table: Table, frame: pl.DataFrame, report: Verification) -> pl.DataFrame:
+def _without_duplicates(table: Table, frame: pl.DataFrame, verification: Verification) -> pl.DataFrame:
     is_first = frame.select(row_key(table).is_first_distinct()).to_series()
-    report.add_each(frame.filter(~is_first), lambda row: in_row(table, row, None, "another row has the same key"))
+    verification.add_each(frame.filter(~is_first), lambda row: in_row(table, row, None, "another row has the same key"))
     return frame.filter(is_first)

@@ -36,8 +36,8 @@ def _forget_free_text_logs(selection: SelectedFiles) -> None:
 class Recomputation:
     """Rounds are compared all at once, so that a row whose ``round`` was altered is still found."""
 
-    def __init__(self, published: Published, report: Verification) -> None:
-        self.published, self.report = published, report
+    def __init__(self, published: Published, verification: Verification) -> None:
+        self.published, self.verification = published, verification
         self._rounds: dict[str, Tables] = {}
         self._expected: Tables = {}
         self._system_files: dict[tuple[str, str], Collection[Reading]] = {}
@@ -63,7 +63,7 @@ class Recomputation:
         unread = {blob for path, blob in ids.items() if path not in listed} if entry.unavailable_files else set()
         if since := sorted(path for path, blob in ids.items() if blob in unread - absent):
             message = f"{len(since)} files that the build could not get are there now. Build the round again"
-            self.report.add(Discrepancy("unchecked", message, round_name, path=since[0]))
+            self.verification.add(Discrepancy("unchecked", message, round_name, path=since[0]))
         if isinstance(tree, CopiedTree):
             self._check_listing(round_name, SelectedFiles(layout, ids, []))
         elif lost := sorted(path for path, blob in ids.items() if blob in absent - unread):
@@ -80,10 +80,10 @@ class Recomputation:
         if self.published.result_ids is not None:
             return
         if entry.unavailable_files or self.published.other_version(round_name):
-            self.report.not_covered.append(f"Whether any file of {round_name} was left out: that takes --source.")
+            self.verification.not_covered.append(f"Whether any file of {round_name} was left out: that takes --source.")
         elif selection.digest != entry.inputs_digest:
             message = "source_files and findings don't list the files that the manifest has a hash of. Try --source"
-            self.report.add(Discrepancy("unchecked", message, round_name))
+            self.verification.add(Discrepancy("unchecked", message, round_name))
 
     def compare(self) -> None:
         published = self.published
@@ -100,7 +100,7 @@ class Recomputation:
         expected["lineage"] = expected["lineage"].filter(~pl.col("column_name").is_in(never_published))
         self._expected = expected
         not_recomputed = pl.col("round").is_in(list(published.rounds.keys() - self._rounds.keys())).fill_null(False)
-        check = TableCheck(published, self.report, "the sources", self._place)
+        check = TableCheck(published, self.verification, "the sources", self._place)
         for table in ROUND_TABLES:
             sides = [published.tables[table.name].filter(~not_recomputed), expected[table.name]]
             if published.result_ids is not None and table is FINDINGS:

@@ -36,7 +36,7 @@ class _Claim(NamedTuple):
     span_note: str | None
 
 
-def check_sources(published: Published, round_name: str, tree: Tree, report: Verification) -> bool:
+def check_sources(published: Published, round_name: str, tree: Tree, verification: Verification) -> bool:
     """Check each file's hashes, and find each value on its line. False if a file was out of reach."""
     files = published.rows("source_files", round_name).to_dicts()
     ids = tree.blob_ids({file["path"] for file in files}.intersection(tree.paths))
@@ -46,7 +46,7 @@ def check_sources(published: Published, round_name: str, tree: Tree, report: Ver
         if file["path"] in ids:
             by_blob[ids[file["path"]]].append(file)
         else:
-            report.add(in_row(SOURCE_FILES, file, "path", "the source has no such file"))
+            verification.add(in_row(SOURCE_FILES, file, "path", "the source has no such file"))
 
     rows = _claiming_rows(published, round_name, ids)
     claims: dict[str, set[_Claim]] = defaultdict(set)
@@ -59,20 +59,20 @@ def check_sources(published: Published, round_name: str, tree: Tree, report: Ver
             is_whole = False
             reason = "no intact copy has this hash" if isinstance(tree, CopiedTree) else "the source lacks the content"
             for file in by_blob[blob.id]:
-                report.add(in_row(SOURCE_FILES, file, "sha256", reason, "unchecked"))
+                verification.add(in_row(SOURCE_FILES, file, "sha256", reason, "unchecked"))
             continue
         actual = {"sha256": sha256(blob.data), "blob_id": blob.id, "size_bytes": len(blob.data)}
         for file in by_blob[blob.id]:
-            report.checked["source files against their hashes"] += 1
+            verification.checked["source files against their hashes"] += 1
             if column := next((name for name, value in actual.items() if file[name] != value), None):
-                report.add(
+                verification.add(
                     in_row(SOURCE_FILES, file, column, f"it is {file[column]}, but the file's is {actual[column]}")
                 )
         if claims[blob.id]:
             lines = to_utf8(blob.data).split(b"\n")
             wrong += [(blob.id, *claim, why) for claim in claims[blob.id] if (why := _refute(claim, lines))]
-            report.checked["distinct values on their source lines"] += len(claims[blob.id])
-    _report(rows, wrong, report)
+            verification.checked["distinct values on their source lines"] += len(claims[blob.id])
+    _report(rows, wrong, verification)
     return is_whole
 
 
@@ -90,11 +90,11 @@ def _claiming_rows(published: Published, round_name: str, ids: dict[str, str]) -
     return {name: frame.drop_nulls("line").join(blobs, on="path") for name, frame in rows.items()}
 
 
-def _report(rows: dict[str, pl.DataFrame], wrong: Sequence[tuple[object, ...]], report: Verification) -> None:
+def _report(rows: dict[str, pl.DataFrame], wrong: Sequence[tuple[object, ...]], verification: Verification) -> None:
     on = ["blob", *_Claim._fields]
     refuted = pl.DataFrame(wrong, {**rows["lineage"].select(on).schema, "why": pl.String}, orient="row")
     for table in (LINEAGE, LATENCIES, ACCURACY, COMPLIANCE) if wrong else ():
-        report.add_each(
+        verification.add_each(
             rows[table.name].join(refuted, on=on, nulls_equal=True).sort(table.key),
             lambda row, table=table: in_row(table, row, "input_value" if row["span_name"] else "raw_text", row["why"]),  # type: ignore[misc]
         )

@@ -25,55 +25,57 @@ def verify_release(
 ) -> Verification:
     """With no ``locations``, no source is read. ``Locations()`` stands for those that the release records."""
     subject = f"{result_id} in release {release.id}" if result_id else f"release {release.id}"
-    report = Verification(subject, release.manifest.synthetic, offline=locations is None)
-    check_chain(release, report)
-    if (frames := read_tables(release, report)) is None:
-        return report
-    published = admit(release.manifest, list(TABLES.values()), frames, report)
+    verification = Verification(subject, release.manifest.synthetic, offline=locations is None)
+    check_chain(release, verification)
+    if (frames := read_tables(release, verification)) is None:
+        return verification
+    published = admit(release.manifest, list(TABLES.values()), frames, verification)
     del frames
     if result_id:
-        check_primary_rows(published.tables["results"], [result_id], report)
+        check_primary_rows(published.tables["results"], [result_id], verification)
         published = published.narrowed([result_id])
     else:
-        _check_counts(published, report)
-    check_consistency(published, report)
+        _check_counts(published, verification)
+    check_consistency(published, verification)
     if locations:
         store = release.dataset.store
-        check_rounds(published, lambda name: open_round(published, name, store, locations), report, progress)
+        check_rounds(published, lambda name: open_round(published, name, store, locations), verification, progress)
     if not result_id:
-        check_comparisons(published, report)
-        check_changes(release, published, report)
-    return report
+        check_comparisons(published, verification)
+        check_changes(release, published, verification)
+    return verification
 
 
 def check_rounds(
-    published: Published, open_files: Callable[[str], OpenedRound], report: Verification, progress: Progress
+    published: Published, open_files: Callable[[str], OpenedRound], verification: Verification, progress: Progress
 ) -> None:
     """First without the parsers, then with them."""
-    recomputation = Recomputation(published, report)
+    recomputation = Recomputation(published, verification)
     copied = []
     for name in published.rounds:
         progress(f"Checking {name} against its source")
         try:
-            tree, report.sources[name] = open_files(name)
+            tree, verification.sources[name] = open_files(name)
             copied += [name] if isinstance(tree, CopiedTree) else []
-            if check_sources(published, name, tree, report):
+            if check_sources(published, name, tree, verification):
                 recomputation.add_round(name, tree)
         except SourceError as error:
-            report.add(Discrepancy("unchecked", str(error), name))
+            verification.add(Discrepancy("unchecked", str(error), name))
     recomputation.compare()
-    if copied and not report.synthetic:
-        report.not_covered.append(
+    if copied and not verification.synthetic:
+        verification.not_covered.append(
             f"Whether the copied files of {', '.join(copied)} are upstream's: add --source to check them against it."
         )
     if published.result_ids is not None:
-        report.not_covered.append("What depends on other results: which row is_primary, and the findings that compare.")
+        verification.not_covered.append(
+            "What depends on other results: which row is_primary, and the findings that compare."
+        )
 
 
-def _check_counts(published: Published, report: Verification) -> None:
+def _check_counts(published: Published, verification: Verification) -> None:
     for name, entry in published.manifest.rounds.items():
         for table, count in (("results", entry.results), ("findings", entry.findings)):
             if (found := published.rows(table, name).height) != count:
-                report.add(
+                verification.add(
                     Discrepancy("mismatch", f"it has {found} rows of {name}, not the manifest's {count}", name, table)
                 )

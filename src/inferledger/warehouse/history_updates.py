@@ -10,7 +10,7 @@ from inferledger.release.dataset import Release
 from inferledger.release.history import readable_change_rows, release_rows, releases_up_to, row_count, warn_of_removed
 from inferledger.release.parquet import arrow_schema
 from inferledger.schema import CHANGES, Table
-from inferledger.schema.history import CHANGE_HISTORY, RELEASE_HISTORY
+from inferledger.schema.history_tables import CHANGE_HISTORY, RELEASE_HISTORY
 from inferledger.warehouse.layout import WarehouseTable, layout_of
 
 RELEASE_LOG, CHANGE_LOG = HISTORY = (layout_of(RELEASE_HISTORY), layout_of(CHANGE_HISTORY))

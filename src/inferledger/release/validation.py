@@ -29,7 +29,7 @@ class RuleOutcome(msgspec.Struct, frozen=True, omit_defaults=True):
         return f"{self.rule}: {'; '.join(self.problems)}" + (f", in {rows}{more}" if rows else "")
 
 
-class Report(msgspec.Struct, frozen=True):
+class Verdict(msgspec.Struct, frozen=True):
     rows_digest: str
     """Ties the report to exactly the rows that were validated."""
     rules: list[RuleOutcome]
@@ -42,9 +42,9 @@ class Report(msgspec.Struct, frozen=True):
 class ComparisonReport(msgspec.Struct, frozen=True, tag=True):
     inputs_digest: str
     """Of the rows that the comparison tables were made from."""
-    report: Report
+    report: Verdict
 
 
 class Validation(msgspec.Struct, frozen=True):
-    rounds: dict[str, Report]
-    comparisons: Report
+    rounds: dict[str, Verdict]
+    comparisons: Verdict
