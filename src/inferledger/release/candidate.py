@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from inferledger.errors import RoundError
 from inferledger.release.damage import find_damage
 from inferledger.release.dataset import Release
-from inferledger.release.declared import declared
 from inferledger.release.gate import Validated, require_no_shrinkage, require_valid
 from inferledger.release.manifest import FailureKind, RoundEntry
 from inferledger.rounds import round_number
@@ -61,7 +60,7 @@ def kept_rounds(parent: Release | None, replaced: Container[str]) -> list[str]:
 def merged(table: Table, parent: Release | None, new_rows: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
     """The parent's table with some rounds' rows replaced. Columns that the parent lacks are null."""
     kept = kept_rounds(parent, new_rows)
-    old_rows = declared(parent, table.name).filter(pl.col("round").is_in(kept)) if parent and kept else empty(table)
+    old_rows = parent.stored_rows(table).filter(pl.col("round").is_in(kept)) if parent and kept else empty(table)
     return conform(table, pl.concat([old_rows, *new_rows.values()]))
 
 

@@ -12,6 +12,7 @@ from inferledger.errors import DatasetError, PrunedReleaseError, UsageError
 from inferledger.release.manifest import MANIFEST, RELEASE_ID, damaged, decode_manifest, sha256
 from inferledger.release.moments import parse_moment
 from inferledger.release.validation import VALIDATION, Validation
+from inferledger.schema import Table
 from inferledger.storage import Store, Versioned, open_store
 
 if TYPE_CHECKING:
@@ -100,6 +101,12 @@ class Release:
             return (self.scan(name).select(columns) if columns else self.scan(name)).collect()
         except pl.exceptions.ComputeError as error:
             raise damaged(self.id, f"{name}.parquet is not valid Parquet") from error
+
+    def stored_rows(self, table: Table) -> "pl.DataFrame":
+        """Only what was published, in today's shape: a column that came later is null, and such a table is empty."""
+        from inferledger.schema.frames import empty, with_declared_columns
+
+        return with_declared_columns(table, self.table(table.name)) if table.name in self.table_names else empty(table)
 
     def changes_since(self, earlier: str | int) -> "pl.DataFrame":
         """Every change that followed an earlier release, up to this one, as rows of ``change_history``.
