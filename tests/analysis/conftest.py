@@ -6,8 +6,8 @@ import json
 import polars as pl
 import pytest
 
-from inferledger.analysis.tables import derived_tables
 from inferledger.demo.logs import Run
+from inferledger.derived import derived_tables
 from support import trees
 from support.repos import commit_files
 from support.shared_folder import made_once

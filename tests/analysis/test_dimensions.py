@@ -2,14 +2,14 @@ from datetime import UTC, datetime
 
 import pytest
 
-from inferledger.analysis.tables import derived_tables
-from inferledger.analysis.tables.lanes import model_and_tier
 from inferledger.catalog.benchmarks import benchmark_for
 from inferledger.catalog.loader import load
 from inferledger.catalog.processors import processor_key
 from inferledger.catalog.round_history import rule_changes
 from inferledger.catalog.rounds import known_rounds
 from inferledger.catalog.tasks import tasks
+from inferledger.derived import derived_tables
+from inferledger.derived.lanes import model_and_tier
 from inferledger.schema import DIMENSION_TABLES, SCENARIOS
 
 

@@ -4,9 +4,9 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from inferledger.analysis.tables import derived_tables
-from inferledger.analysis.tables.differences import rule_changes_between
 from inferledger.catalog.processors import processors_differ
+from inferledger.derived import derived_tables
+from inferledger.derived.differences import rule_changes_between
 
 RESNET = {"model": "resnet50"}
 

@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from inferledger.analysis.tables import derived_tables
+from inferledger.derived import derived_tables
 from inferledger.release.parquet import to_parquet
 from inferledger.schema import DERIVED_TABLES
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 import inferledger
-from inferledger.analysis.tables import derived_tables
 from inferledger.demo.logs import Run
+from inferledger.derived import derived_tables
 from inferledger.errors import DamagedReleaseError, DatasetError, UsageError
 from inferledger.release.candidate import RoundFailure, RoundUpdate
 from inferledger.release.changes import cause, changes_between

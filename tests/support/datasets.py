@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import inferledger
-from inferledger.analysis.tables import derived_tables
+from inferledger.derived import derived_tables
 from inferledger.release.candidate import RoundUpdate
 from inferledger.release.dataset import Dataset
 from inferledger.release.gate import Validated, rows_digest

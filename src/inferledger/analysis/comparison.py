@@ -13,8 +13,8 @@ from inferledger.analysis.names import accelerators_called
 from inferledger.analysis.qualifiers import Differences, differences, with_system_qualifiers
 from inferledger.analysis.runs import read_results
 from inferledger.analysis.selection import values_of
-from inferledger.analysis.tables.differences import rule_changes_between
-from inferledger.analysis.tables.fairness import LIMITS, count_tokens_alike
+from inferledger.derived.differences import rule_changes_between
+from inferledger.derived.fairness import LIMITS, count_tokens_alike
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.schema import RESULTS

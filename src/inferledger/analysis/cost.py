@@ -8,7 +8,7 @@ import polars as pl
 from inferledger.analysis.names import products_called, similar_accelerators
 from inferledger.analysis.price_file import Price, PriceList, read_prices
 from inferledger.analysis.selection import values_of
-from inferledger.analysis.tables.fairness import HAS_COUNTED_ACCELERATORS
+from inferledger.derived.fairness import HAS_COUNTED_ACCELERATORS
 from inferledger.errors import UsageError
 
 _SECONDS_PER_HOUR = 3600

@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from inferledger.analysis.tables.differences import hosts_differ, software_differs
-from inferledger.analysis.tables.fairness import LIMITS
+from inferledger.derived.differences import hosts_differ, software_differs
+from inferledger.derived.fairness import LIMITS
 from inferledger.release.dataset import Release
 from inferledger.release.declared import declared
 

@@ -21,7 +21,7 @@ from inferledger.analysis.selection import (
     several,
     sound_runs,
 )
-from inferledger.analysis.tables.fairness import LIMITS, SCORE_MERIT
+from inferledger.derived.fairness import LIMITS, SCORE_MERIT
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.schema import RESULTS

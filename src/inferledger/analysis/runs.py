@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from inferledger.analysis.tables.fairness import with_conditions
+from inferledger.derived.fairness import with_conditions
 from inferledger.release.dataset import Release
 from inferledger.release.declared import declared
 

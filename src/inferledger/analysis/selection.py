@@ -8,7 +8,7 @@ import polars as pl
 
 from inferledger.analysis.names import choose, some_accelerators
 from inferledger.analysis.runs import Runs
-from inferledger.analysis.tables.fairness import AGREES_WITH_TABLE, IS_VALID, distinct_runs
+from inferledger.derived.fairness import AGREES_WITH_TABLE, IS_VALID, distinct_runs
 from inferledger.errors import UsageError
 
 T = TypeVar("T", str, int)

@@ -13,8 +13,8 @@ from inferledger.analysis.ranking import best_first
 from inferledger.analysis.runs import RATE, lane_label, read_results
 from inferledger.analysis.scope import every_round, in_scope, passed_over, rounds_of
 from inferledger.analysis.selection import Selection, check_keywords, refuse_several, several, sound_runs, values_of
-from inferledger.analysis.tables.differences import caveats_of_either
-from inferledger.analysis.tables.fairness import count_tokens_alike
+from inferledger.derived.differences import caveats_of_either
+from inferledger.derived.fairness import count_tokens_alike
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 

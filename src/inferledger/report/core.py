@@ -6,11 +6,11 @@ from inferledger.analysis.caveats import TOKEN_BASES, release_caveats
 from inferledger.analysis.official import unofficial_rounds
 from inferledger.analysis.runs import read_results
 from inferledger.analysis.scope import newest_round
-from inferledger.analysis.tables import dimensions
-from inferledger.analysis.tables.lanes import model_and_tier, release_lanes
 from inferledger.catalog.findings import caveat_wording, finding_kinds
 from inferledger.curate.links import permalink
 from inferledger.curate.parsed_round import Origin
+from inferledger.derived import dimensions
+from inferledger.derived.lanes import lanes, model_and_tier
 from inferledger.release.dataset import Release
 from inferledger.release.declared import declared
 from inferledger.report.blocks import Block
@@ -94,7 +94,7 @@ def core_block(release: Release, results: pl.DataFrame, systems: pl.DataFrame) -
         },
         "default_round": newest_round(release, results, {})[0] if results.height else None,
         "rounds": _rounds(release, results),
-        "lanes": release_lanes(release),
+        "lanes": release.table("lanes") if "lanes" in release.table_names else lanes(results),
         "accelerators": with_colours(_accelerators(release, results, systems), results),
         "systems": systems.select(SYSTEM_COLUMNS),
         "results": results.select(RESULT_COLUMNS),

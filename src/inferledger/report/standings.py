@@ -11,7 +11,7 @@ from inferledger.analysis.runs import IS_LATENCY_SCENARIO, LANE_BENCHMARK, RATE
 from inferledger.analysis.scope import every_round
 from inferledger.analysis.selection import REPEATED_RUN, Selection, filters
 from inferledger.analysis.sizing import SERVING_SCENARIOS, WHAT_A_SIZING_ASSUMES, sizing_runs, sizing_scope
-from inferledger.analysis.tables.fairness import count_tokens_alike, distinct_runs
+from inferledger.derived.fairness import count_tokens_alike, distinct_runs
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.report.blocks import Block

@@ -1,9 +1,9 @@
 """A result in words: the claim, what puts it in doubt, and its footnote."""
 
-from inferledger.analysis.tables.lanes import model_and_tier, ran_the_reference
 from inferledger.audit.evidence.qualifiers import OFFICIAL_STATUSES, UNVERIFIED, Row, system_label
 from inferledger.audit.lineage.trace import shown
 from inferledger.catalog.findings import caveats_in_words
+from inferledger.derived.lanes import model_and_tier, ran_the_reference
 from inferledger.release.manifest import RoundEntry
 
 _AMONG_THE_CAUTIONS = ("run_invalid", "accuracy_bound_missed", "official_score_differs", "not_in_official_table")

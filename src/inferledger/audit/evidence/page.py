@@ -11,7 +11,6 @@ from urllib.parse import quote
 import jinja2
 import polars as pl
 
-from inferledger.analysis.tables.lanes import model_and_tier
 from inferledger.audit.evidence import claim, qualifiers
 from inferledger.audit.evidence.archive import source_member
 from inferledger.audit.evidence.pack import Contents
@@ -21,6 +20,7 @@ from inferledger.audit.lineage.trace import NO_FIGURES, shown, traced_values
 from inferledger.audit.verification.published import Published, rows_of
 from inferledger.build.versions import catalog_version, code_version
 from inferledger.curate.caveats import with_caveats
+from inferledger.derived.lanes import model_and_tier
 from inferledger.release.manifest import sha256
 from inferledger.schema import RESULTS
 from inferledger.schema.frames import Tables

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from inferledger.analysis.tables.lanes import model_and_tier
 from inferledger.audit.lineage.trace import shown
+from inferledger.derived.lanes import model_and_tier
 
 Row = Mapping[str, Any]
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import polars as pl
 
-from inferledger.analysis.tables.differences import Row, caveats_of_either, rule_changes_between
-from inferledger.analysis.tables.fairness import LIMITS, count_tokens_alike, with_conditions
 from inferledger.catalog.findings import caveats_in_words
+from inferledger.derived.differences import Row, caveats_of_either, rule_changes_between
+from inferledger.derived.fairness import LIMITS, count_tokens_alike, with_conditions
 
 FIGURES = {
     "score": "Score",

@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from inferledger.analysis.tables import derived_tables
 from inferledger.audit.verification.comparing import TableCheck
 from inferledger.audit.verification.outcome import Discrepancy, Verification, in_row
 from inferledger.audit.verification.published import Published
+from inferledger.derived import derived_tables
 from inferledger.errors import DamagedReleaseError, PrunedReleaseError
 from inferledger.release.changes import REPAIR, WHOLE_ROW, changes_between, covered_tables, row_key
 from inferledger.release.dataset import Release

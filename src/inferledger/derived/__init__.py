@@ -2,12 +2,12 @@
 
 import polars as pl
 
-from inferledger.analysis.tables.dimensions import accelerators, benchmarks, organizations, rounds
-from inferledger.analysis.tables.fairness import IS_SOUND, with_conditions
-from inferledger.analysis.tables.followups import preview_followups
-from inferledger.analysis.tables.lanes import lanes
-from inferledger.analysis.tables.pairs import progress, scaling
-from inferledger.analysis.tables.rankings import rankings
+from inferledger.derived.dimensions import accelerators, benchmarks, organizations, rounds
+from inferledger.derived.fairness import IS_SOUND, with_conditions
+from inferledger.derived.followups import preview_followups
+from inferledger.derived.lanes import lanes
+from inferledger.derived.pairs import progress, scaling
+from inferledger.derived.rankings import rankings
 from inferledger.schema import DERIVED_TABLES
 from inferledger.schema.comparisons import PREVIEW_FOLLOWUPS, PROGRESS, RANKINGS, SCALING
 from inferledger.schema.dimensions import ACCELERATORS, BENCHMARKS, LANES, ORGANIZATIONS, ROUNDS

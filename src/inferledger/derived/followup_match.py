@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from inferledger.analysis.tables.differences import Row, hosts_differ, precisions_differ
+from inferledger.derived.differences import Row, hosts_differ, precisions_differ
 
 _MATCHES = ("system_id", "accelerator_and_count", "host_processor")
 """Strongest first."""

@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from inferledger.analysis.tables.differences import with_differences
-from inferledger.analysis.tables.fairness import (
+from inferledger.derived.differences import with_differences
+from inferledger.derived.fairness import (
     HAS_COUNTED_ACCELERATORS,
     IS_MEASURED,
     SAME_TASK,

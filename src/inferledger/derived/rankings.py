@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from inferledger.analysis.tables.fairness import HAS_COMMON_TOKENS, best_runs, distinct_runs
+from inferledger.derived.fairness import HAS_COMMON_TOKENS, best_runs, distinct_runs
 
 _LANE = ("round", "lane_id")
 

@@ -5,12 +5,10 @@ from typing import Any
 
 import polars as pl
 
-from inferledger.analysis.tables.dimensions import extent, joined_by_commas
 from inferledger.catalog.tasks import tasks
-from inferledger.release.dataset import Release
+from inferledger.derived.dimensions import extent, joined_by_commas
 from inferledger.schema.dimensions import LANES
-from inferledger.schema.frames import conform, empty, with_declared_columns
-from inferledger.schema.results import RESULTS
+from inferledger.schema.frames import empty
 
 Row = Mapping[str, Any]
 
@@ -21,18 +19,6 @@ _MEASURES = {
     "streams": "streams",
 }
 """By statistic. Every other statistic is a latency."""
-
-
-def release_lanes(release: Release) -> pl.DataFrame:
-    """A release's ``lanes`` table. For a release from before that table, it is made from ``results``."""
-    if LANES.name in release.table_names:
-        return release.table(LANES.name)
-    return conform(LANES, lanes(with_declared_columns(RESULTS, release.table(RESULTS.name))))
-
-
-def lane_titles(release: Release) -> dict[str, str]:
-    """By ``lane_id``."""
-    return dict(release_lanes(release).select("lane_id", "title").rows())
 
 
 def lanes(results: pl.DataFrame) -> pl.DataFrame:

@@ -6,10 +6,10 @@ from operator import itemgetter
 
 import polars as pl
 
-from inferledger.analysis.tables.differences import Row, with_differences
-from inferledger.analysis.tables.fairness import SAME_TASK, best_runs, distinct_runs, have_like_scores
-from inferledger.analysis.tables.followup_match import best_match
 from inferledger.catalog.rounds import known_rounds
+from inferledger.derived.differences import Row, with_differences
+from inferledger.derived.fairness import SAME_TASK, best_runs, distinct_runs, have_like_scores
+from inferledger.derived.followup_match import best_match
 from inferledger.rounds import round_number
 
 _owner = itemgetter("organization", "division")
