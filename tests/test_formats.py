@@ -1,14 +1,16 @@
 """Datasets that earlier versions wrote must open, whole, in this one.
 
 Each archive in tests/formats is a dataset that `inferledger demo` made, without its report. Never change or remove
-one. When the format changes, add another.
+one. When the format changes, add another. format-1 is from the first release, and format-1-more-tables from the second.
 """
 
 import json
 import tarfile
 from pathlib import Path
 
+import duckdb
 import pytest
+from polars.testing import assert_frame_equal
 
 import inferledger
 from inferledger.schema import FORMAT_VERSION, TABLES
@@ -45,6 +47,28 @@ def test_the_commands_read_it(dataset, tmp_path):
     assert "mlperf_log_detail.txt:" in run("lineage", ranked[0]["result_id"], "--dataset", dataset).stdout
     run("verify", "--dataset", dataset)
     run("load", f"duckdb:///{tmp_path / 'warehouse.duckdb'}", "--dataset", dataset)
+
+
+def test_the_second_releases_warehouse_opens_and_takes_another_dataset(tmp_path, demo_dataset):
+    """The warehouse is what that release's `load` made of its dataset."""
+    for name in ("format-1-more-tables.tar.gz", "warehouses/format-1-more-tables.tar.xz"):
+        with tarfile.open(FORMATS / name) as archive:
+            archive.extractall(tmp_path, filter="data")
+    warehouse = tmp_path / "warehouses" / "warehouse.duckdb"
+    with duckdb.connect(warehouse) as connection:
+        connection.execute("CREATE VIEW mine AS SELECT result_id FROM results")
+
+    for dataset in (tmp_path / "dataset", demo_dataset):
+        run("load", f"duckdb:///{warehouse}", "--dataset", dataset)
+        release = inferledger.open(dataset)
+        with duckdb.connect(warehouse) as connection:
+            connection.execute("SET TimeZone = 'UTC'")
+            assert connection.sql("SELECT release_id FROM inferledger_release").fetchall() == [(release.id,)]
+            assert connection.sql("SELECT count(*) FROM mine").fetchall() == [(64,)]
+            for name in release.table_names:
+                expected = release.table(name)
+                held = connection.sql(f"SELECT {', '.join(expected.columns)} FROM {name}").pl()
+                assert_frame_equal(held, expected, check_row_order=False, check_exact=True)
 
 
 def test_a_build_carries_on_from_it(dataset):

@@ -1,4 +1,4 @@
-"""A pack and a dataset of format 1, made from the demo's data. Never change the files in tests/formats."""
+"""Packs and a dataset that earlier releases made from the demo's data. Never change the files in tests/formats."""
 
 import shutil
 import tarfile
@@ -14,9 +14,9 @@ from support.forgery import members_of, repack
 FORMATS = Path(__file__).parents[1] / "formats"
 
 
-@pytest.fixture
-def old_pack(tmp_path):
-    return shutil.copy(FORMATS / "pack-1.zip", tmp_path / "pack.zip")
+@pytest.fixture(params=["pack-1.zip", "pack-2.zip"])
+def old_pack(request, tmp_path):
+    return shutil.copy(FORMATS / request.param, tmp_path / "pack.zip")
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_an_old_pack_passes_with_its_page(old_pack, verify):
     ("name", "old", "new", "verdict"),
     [
         ("index.html", b"Does not match.", b"Matches.", "inconclusive"),
-        ("rows/results.json", b'"accelerator_count": 4', b'"accelerator_count": 2', "failed"),
+        ("rows/results.json", b'"node_count": 1', b'"node_count": 2', "failed"),
     ],
 )
 def test_an_altered_old_pack_does_not_pass(old_pack, verify, name, old, new, verdict):
