@@ -18,6 +18,7 @@ from inferledger.derived.fairness import LIMITS, count_tokens_alike
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.schema import RESULTS
+from inferledger.schema.ids import Lane
 
 FIGURES = {
     "score": "score",
@@ -108,19 +109,19 @@ def _why_not_comparable(a: _Row, b: _Row) -> Iterator[str]:
         one, other = (" ".join(str(row[name] or row["model"]) for name in names) for row in (a, b))
         return f"the {what} differ ({one} against {other})"
 
-    lane_a, lane_b = a["lane_id"].split("/"), b["lane_id"].split("/")
+    lane_a, lane_b = Lane.parse(a["lane_id"]), Lane.parse(b["lane_id"])
     if a["division"] != b["division"]:
         yield differ("divisions", "division")
-    if lane_a[1] != lane_b[1]:
+    if lane_a.benchmark != lane_b.benchmark:
         is_tier = a["benchmark_family"] == b["benchmark_family"]
         yield differ("accuracy tiers, which score differently," if is_tier else "benchmarks", "benchmark")
     elif a["workload"] != b["workload"]:
         yield differ("data sets", "workload")
     if a["scenario"] != b["scenario"]:
         yield differ("scenarios", "scenario")
-    elif lane_a[3:5] != lane_b[3:5]:
+    elif (lane_a.unit, lane_a.statistic) != (lane_b.unit, lane_b.statistic):
         yield differ("definitions of the score", "score_statistic", "score_unit")
-    if a["division"] == b["division"] and lane_a[5:] != lane_b[5:]:
+    if a["division"] == b["division"] and lane_a.model != lane_b.model:
         yield differ("models", "model" if a["model_variant"] == b["model_variant"] else "model_variant")
 
 

@@ -10,6 +10,7 @@ import polars as pl
 from inferledger.analysis.names import accelerators_with_words, folded, listed
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
+from inferledger.schema.ids import ResultDir
 
 _ROUND = re.compile(r"(?:^|/)(?:inference_results_)?(v\d+\.\d+)(?:\.git)?(?=/|$)", re.IGNORECASE)
 _IN_DIVISION = re.compile(r"(?:^|/)((?:closed|open|network)/.*)", re.IGNORECASE)
@@ -61,7 +62,7 @@ def matching_results(release: Release, text: str) -> list[str]:
     place = parse_place(text)
     in_round = pl.col("round") == place.round if place.round else pl.lit(True)
     identity, directory = pl.col("result_id"), pl.col("result_dir")
-    result_dir = "/".join(place.path.split("/")[:6])
+    result_dir = str(ResultDir.parse(place.path))
     for condition in (
         identity == text,
         same_public_id(pl.col("public_id"), text),
@@ -127,7 +128,7 @@ def _unknown(release: Release, text: str) -> UsageError:
     skipped = release.table("findings").filter(
         pl.col("code") == "result_unreadable",
         pl.col("result_id").str.starts_with(place.round or ""),
-        pl.col("result_id").str.ends_with("/" + "/".join(place.path.split("/")[:6])),
+        pl.col("result_id").str.ends_with(f"/{ResultDir.parse(place.path)}"),
     )
     if skipped.height:
         return UsageError(f"{start} {skipped['result_id'][0]} could not be read: {skipped['message'][0]}.")

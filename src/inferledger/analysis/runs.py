@@ -7,10 +7,11 @@ import polars as pl
 from inferledger.derived.fairness import with_conditions
 from inferledger.release.dataset import Release
 from inferledger.release.declared import declared
+from inferledger.schema.frames import LANE
 
 RATE = pl.col("samples_per_second_per_accelerator")
 IS_LATENCY_SCENARIO = pl.col("scenario").str.ends_with("Stream")
-LANE_BENCHMARK = pl.col("lane_id").str.split("/").list.get(1)
+LANE_BENCHMARK = LANE.struct["benchmark"]
 """The benchmark as its lane has it: with the tier only where the tiers score differently."""
 
 RUN_COLUMNS = (
@@ -48,13 +49,13 @@ def _with_known_caveats(release: Release, results: pl.DataFrame) -> pl.DataFrame
 
 def lane_label(*, with_scenario: bool) -> pl.Expr:
     """As much of the lane's id as tells the frame's lanes apart."""
-    parts = pl.col("lane_id").str.split("/").list
     scenario = pl.when(with_scenario).then("scenario")
-    model = parts.slice(5).list.join(" ")
-    model_if_other = pl.when(model != "", model != parts.get(1)).then(pl.format("({})", model))
-    short = pl.concat_str(parts.get(1), model_if_other, scenario, separator=" ", ignore_nulls=True)
+    model = LANE.struct["model"]
+    model_if_other = pl.when(model != LANE_BENCHMARK).then(pl.format("({})", model))
+    short = pl.concat_str(LANE_BENCHMARK, model_if_other, scenario, separator=" ", ignore_nulls=True)
+    with_score = pl.concat_str(short, LANE.struct["unit"], LANE.struct["statistic"], separator=" ")
     is_shared = pl.col("lane_id").n_unique().over(short) > 1
-    return pl.when(is_shared).then(pl.concat_str(short, parts.get(3), parts.get(4), separator=" ")).otherwise(short)
+    return pl.when(is_shared).then(with_score).otherwise(short)
 
 
 @dataclass

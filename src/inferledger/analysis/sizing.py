@@ -34,6 +34,7 @@ from inferledger.analysis.selection import (
 )
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
+from inferledger.schema.frames import LANE
 
 SERVING_SCENARIOS = ("Server", "Interactive")
 WHAT_A_SIZING_ASSUMES = (
@@ -141,8 +142,7 @@ def sizing_runs(selection: Selection, scope: pl.DataFrame, results: pl.DataFrame
     """
     runs = sound_runs(selection | _NO_BUDGET, scope, results)
     runs.keep(RATE.is_not_null(), "with no figure per accelerator")
-    lane_parts = pl.col("lane_id").str.split("/")
-    model = pl.concat_str(LANE_BENCHMARK, lane_parts.list.slice(5).list.join("/"), separator="/")
+    model = pl.concat_str(LANE_BENCHMARK, LANE.struct["model"], separator="/", ignore_nulls=True)
     require_one_lane(runs.rows, model)
     compares = [
         pl.col(name).eq_missing(pl.col(name).sort_by("round_order", "result_id").last().over("scenario"))

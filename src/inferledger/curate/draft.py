@@ -9,6 +9,7 @@ from inferledger.curate.findings import Findings
 from inferledger.curate.layout import ResultFiles
 from inferledger.curate.parsed_round import ParsedRound
 from inferledger.harness.records import Reading
+from inferledger.schema.ids import ResultDir
 
 LARGEST_VALUE = 2.0**63
 """Above any count or nanosecond figure that a harness can log."""
@@ -77,8 +78,9 @@ class Draft:
         self.benchmark = benchmark
         self.files = files
         self.findings = findings
-        self.is_closed = paths.directory.partition("/")[0].strip().lower() == "closed"
-        self.is_filed_as_reference = benchmark.is_named(paths.directory.split("/")[4].strip().lower())
+        self.directory = ResultDir.parse(paths.directory)
+        self.is_closed = self.directory.division.strip().lower() == "closed"
+        self.is_filed_as_reference = benchmark.is_named(self.directory.model.strip().lower())
         self.scenario = benchmark.facts.scenario_names.get(paths.scenario or "", paths.scenario or "")
         self.cells: dict[str, object] = {}
         self.traces: dict[str, Derivation] = {}

@@ -10,6 +10,7 @@ import msgspec
 from inferledger.catalog.corrections import corrections_of
 from inferledger.catalog.rounds import RoundRules, round_rules
 from inferledger.schema import SCENARIOS
+from inferledger.schema.ids import ResultDir, SystemKey
 
 Role = Literal[
     "summary_log",
@@ -135,7 +136,7 @@ def find_layout(round_name: str, paths: Iterable[str]) -> Layout:
     rules, index = round_rules(round_name), _Index(paths)
     layout = Layout([], {}, [], index.misplaced, [])
     for directory, folder in sorted(index.results.items()):
-        result = ResultFiles(directory, scenario_named(directory.rpartition("/")[2]))
+        result = ResultFiles(directory, scenario_named(ResultDir.parse(directory).scenario))
         _find_runs(result, folder, rules, layout.stray_logs)
         if result.runs or result.endpoints_summary:
             _find_the_rest(result, folder, rules, index)
@@ -176,7 +177,7 @@ def _find_runs(result: ResultFiles, folder: _Folder, rules: RoundRules, strays: 
 
 
 def _find_the_rest(result: ResultFiles, folder: _Folder, rules: RoundRules, index: _Index) -> None:
-    division, submitter, _, system, model, scenario = fold(result.directory).split("/")
+    folded = ResultDir.parse(fold(result.directory))
     if result.endpoints_summary:
         result.endpoints_accuracy = folder.get("accuracy/accuracy_results.json")
     if not result.endpoints_accuracy:
@@ -185,14 +186,14 @@ def _find_the_rest(result: ResultFiles, folder: _Folder, rules: RoundRules, inde
     if result.power_readings and rules.power_clock_offsets:
         result.client_clock = folder.get("performance/power/client.json")
         result.server_clock = folder.get("performance/power/server.json")
-    if rules.reads_model_mapping and division == "open":
-        result.model_mapping = index.shallow.get(f"open/{submitter}/model_mapping.json")
-    place = (division, submitter, system, model, scenario)
+    if rules.reads_model_mapping and folded.division == "open":
+        result.model_mapping = index.shallow.get(f"open/{folded.submitter}/model_mapping.json")
+    place = (folded.division, folded.submitter, folded.system_id, folded.model, folded.scenario)
     if "measurements.json" in folder:
         result.measurements = [folder["measurements.json"]]
     else:
         beside = index.measurements.get(place) or index.measurements.get(place[:-1]) or {}
-        named = [path for name, path in beside.items() if name.startswith((system, "measurements."))]
+        named = [path for name, path in beside.items() if name.startswith((folded.system_id, "measurements."))]
         result.measurements = named or list(beside.values())
     for name, path in (index.compliance.get(place, {}) | folder).items():
         if match := _TEST_FILE.fullmatch(name):
@@ -204,12 +205,13 @@ def _find_the_rest(result: ResultFiles, folder: _Folder, rules: RoundRules, inde
 
 def _system_file(round_name: str, directory: str, index: _Index) -> str | None:
     """The file that is named after the system, or else the one that a correction links it to."""
-    division, submitter, _, system_id = directory.split("/")[:4]
-    exact = f"{division}/{submitter}/systems/{system_id}.json"
-    folded = fold(f"{division}/{submitter}/systems/{system_id.strip()}.json")
+    parts = ResultDir.parse(directory)
+    as_spelled = SystemKey(round_name, parts.division, parts.submitter, parts.system_id)
+    exact = as_spelled.file
+    folded = fold(as_spelled._replace(system_id=parts.system_id.strip()).file)
     if path := exact if exact in index.systems else index.shallow.get(folded):
         return path
-    entries = corrections_of(f"{round_name}/{division}/{submitter}/{system_id}")
+    entries = corrections_of(str(as_spelled))
     linked = (index.shallow.get(fold(entry.system_file)) for entry in entries if entry.system_file)
     return next(linked, None)
 

@@ -14,6 +14,7 @@ from inferledger.curate.layout import ResultFiles
 from inferledger.curate.loadgen_run import add_loadgen_run
 from inferledger.curate.measurements import add_measurements, add_model_variant
 from inferledger.curate.parsed_round import ParsedRound
+from inferledger.schema.ids import Lane, ResultDir, ResultId
 
 _SAME_TOKENIZER_GAP = 0.05
 
@@ -22,10 +23,10 @@ def draft_result(
     round_name: str, rules: RoundRules, paths: ResultFiles, files: ParsedRound, findings: Findings
 ) -> Draft | None:
     """None, with a finding, where the directory gives no score."""
-    division, _, _, system_id, model, _ = paths.directory.split("/")
+    model = ResultDir.parse(paths.directory).model
     mapped = files.file(paths.model_mapping).values.get(model.strip().lower())
     benchmark = benchmark_for(round_name, model, mapped.text if mapped and mapped.text else None)
-    draft = Draft(f"{round_name}/{paths.directory}", paths, benchmark, files, findings)
+    draft = Draft(str(ResultId(round_name, paths.directory)), paths, benchmark, files, findings)
     try:
         _add_run(draft, rules)
     except UnreadableResultError as error:
@@ -49,7 +50,7 @@ def draft_result(
         draft.traces["reference_tokens_per_sample"] = Derivation([length])
     _settle_token_basis(draft)
     add_measurements(draft)
-    _add_lane(draft, division.strip().lower(), system_id, model)
+    _add_lane(draft)
     add_accuracy(draft)
     add_compliance(draft)
     return draft
@@ -57,7 +58,7 @@ def draft_result(
 
 def _add_run(draft: Draft, rules: RoundRules) -> None:
     if not draft.scenario:
-        raise UnreadableResultError(f"{draft.paths.directory.rpartition('/')[2]} is no known scenario")
+        raise UnreadableResultError(f"{draft.directory.scenario} is no known scenario")
     if draft.paths.endpoints_summary:
         add_endpoints_run(draft)
     elif draft.paths.runs:
@@ -66,18 +67,19 @@ def _add_run(draft: Draft, rules: RoundRules) -> None:
         raise UnreadableResultError("the directory has no performance log")
 
 
-def _add_lane(draft: Draft, division: str, system_id: str, model: str) -> None:
-    benchmark = draft.benchmark
+def _add_lane(draft: Draft) -> None:
+    benchmark, model = draft.benchmark, draft.directory.model
+    division = draft.directory.division.strip().lower()
     unit = str(draft.cells["score_unit"]).replace("/s", "_per_second")
-    lane = f"{division}/{benchmark.lane}/{draft.scenario}/{unit}/{draft.cells['score_statistic']}"
+    lane = Lane(division, benchmark.lane, draft.scenario, unit, str(draft.cells["score_statistic"]))
     if division == "open":
         name = model.strip().lower()
-        add_model_variant(draft, system_id, model)
+        add_model_variant(draft, draft.directory.system_id, model)
         if benchmark.facts.tiers_score_alike and benchmark.tier:
             name = benchmark.lane if name == benchmark.name else name.removesuffix(f"-{benchmark.tier}")
         variant = re.sub(r"[^\w.]+", "-", str(draft.cells.get("model_variant", "")).lower())
-        lane += f"/{name}+{variant.removeprefix(f'{name}-')}" if variant else f"/{name}"
-    draft.cells["lane_id"] = lane
+        lane = lane._replace(model=f"{name}+{variant.removeprefix(f'{name}-')}" if variant else name)
+    draft.cells["lane_id"] = str(lane)
 
 
 def _settle_token_basis(draft: Draft) -> None:

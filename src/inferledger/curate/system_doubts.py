@@ -105,9 +105,8 @@ def _rates_against_peers(rated: pl.DataFrame, suspects: Collection[str]) -> dict
 def report_disagreeing_files(systems: Mapping[str, System], findings: Findings) -> None:
     """The closed division's files get the closer review, so the doubt falls on the other division's."""
     for key, system in systems.items():
-        round_name, division, submitter, system_id = key.split("/")
-        closed = systems.get(f"{round_name}/closed/{submitter}/{system_id}")
-        if division == "closed" or closed is None:
+        closed = systems.get(str(system.identity._replace(division="closed")))
+        if closed is system or closed is None:
             continue
         names = [each.row["system_name"] for each in (system, closed)]
         hosts = [processor_key(str(each.row["host_processor"] or "")) for each in (system, closed)]

@@ -16,6 +16,7 @@ from inferledger.curate.hardware_key import hardware_key
 from inferledger.curate.system_fields import SystemFields
 from inferledger.harness.records import Parsed
 from inferledger.schema import RESULTS, SYSTEMS
+from inferledger.schema.ids import SystemKey
 
 _AS_DECLARED = {
     "declared_submitter": "submitter",
@@ -41,19 +42,14 @@ _COPIED_TO_RESULTS = [
 ]
 
 
-def system_file_of(system_key: str) -> str:
-    """Where the system's file belongs, whether or not it is there."""
-    return "{1}/{2}/systems/{3}.json".format(*system_key.split("/"))
-
-
 class System:
     """Its identity comes from the path, so a missing or broken file leaves a row with nulls."""
 
     def __init__(self, key: str, path: str | None, parsed: Parsed, findings: Findings) -> None:
         self.key, self.path, self.findings = key, path, findings
-        _, _, submitter, self.system_id = key.split("/")
+        self.identity = SystemKey.parse(key)
         self.fields = SystemFields(path, parsed, corrections_of(key), self._report)
-        self.accelerator, facts = accelerator_and_power(self.fields, self.system_id)
+        self.accelerator, facts = accelerator_and_power(self.fields, self.identity.system_id)
         self.declared = counts.declared_count(self.accelerator, *map(self.fields.declared, counts.FIELDS))
         self.counts = self._true_counts()
         facts |= host_facts(self.fields) | self._status_and_size()
@@ -64,7 +60,7 @@ class System:
             named = [field for field in ("system_name", "host_processor_model_name") if self.fields.text(field)]
             self._traces["hardware_key"] = Derivation(self.fields.inputs(*named or ["accelerator_model_name"]))
         self._parts: dict[str, SharedPart] = {}
-        self._report_oddities(parsed, submitter)
+        self._report_oddities(parsed, self.identity.submitter)
 
     def describe(self, draft: Draft) -> None:
         if draft.benchmark.name not in self._parts:
@@ -80,7 +76,6 @@ class System:
         return {column: Fact(value, self.fields.inputs(field)) for (column, field), value in values.items() if value}
 
     def _row(self, facts: dict[str, Fact]) -> dict[str, object]:
-        round_name, division, submitter, system_id = self.key.split("/")
         fields, accelerator, total = self.fields, self.accelerator, self.counts[None].total
         has_one_kind = accelerator.kind in ("single", "partition")
         return {
@@ -89,11 +84,8 @@ class System:
             **{column: fields.text(field) for column, field in _TEXT.items()},
             **{column: fact.value for column, fact in facts.items()},
             "system_key": self.key,
-            "round": round_name,
-            "division": division,
-            "submitter": submitter,
-            "system_id": system_id,
-            "organization": organization(submitter),
+            **self.identity._asdict(),
+            "organization": organization(self.identity.submitter),
             "suite": ",".join(sorted(set(re.findall(r"\w+", (fields.text("system_type") or "").lower())))) or None,
             "accelerator_vendor": accelerator.vendor,
             "accelerator_model": accelerator.model,
@@ -148,7 +140,7 @@ class System:
     def _report_uncounted_gpu(self) -> bool:
         """Whether a system that counts no accelerator shows that it ran on one."""
         described = ("system_name", "host_processor_model_name", "framework")
-        texts = {"the id": self.system_id} | {field: self.fields.text(field) or "" for field in described}
+        texts = {"the id": self.identity.system_id} | {field: self.fields.text(field) or "" for field in described}
         sign = counts.sign_of_a_gpu(self.accelerator, texts)
         if sign:
             message = f"no accelerator is counted, but {sign}, so the count is unknown"
@@ -157,9 +149,7 @@ class System:
 
     def _report_oddities(self, parsed: Parsed, submitter: str) -> None:
         if self.path is None:
-            self.findings.add(
-                "system_missing", "there is no such file", system_key=self.key, path=system_file_of(self.key)
-            )
+            self.findings.add("system_missing", "there is no such file", system_key=self.key, path=self.identity.file)
         for problem in parsed.problems:
             self.findings.add(problem.code, problem.message, system_key=self.key, path=self.path, line=problem.line)
         if self.path is None or (parsed.problems and not parsed.values):

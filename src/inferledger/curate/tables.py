@@ -15,9 +15,10 @@ from inferledger.curate.official import OfficialTable
 from inferledger.curate.parsed_round import Origin, ParsedRound
 from inferledger.curate.result import draft_result
 from inferledger.curate.system_doubts import report_disagreeing_files, report_rival_counts
-from inferledger.curate.systems import System, system_file_of
+from inferledger.curate.systems import System
 from inferledger.curate.values import refuse_other_columns, results_and_lineage
 from inferledger.schema.frames import conform, from_rows, polars_schema
+from inferledger.schema.ids import SystemKey
 
 
 def curate_round(origin: Origin, files: ParsedRound) -> dict[str, pl.DataFrame]:
@@ -71,8 +72,7 @@ def _drafts(round_name: str, files: ParsedRound, findings: Findings) -> tuple[li
     systems: dict[str, System] = {}
     for paths in files.layout.results:
         if draft := draft_result(round_name, rules, paths, files, findings):
-            division, submitter, _, system_id = paths.directory.split("/")[:4]
-            key = f"{round_name}/{division.strip().lower()}/{submitter}/{system_id}"
+            key = str(draft.directory.system_key(round_name))
             if key not in systems:
                 systems[key] = System(key, paths.system, files.file(paths.system), findings)
             systems[key].describe(draft)
@@ -116,10 +116,11 @@ def _report_round(round_name: str, files: ParsedRound, systems: dict[str, System
     for mapping in {result.model_mapping for result in files.layout.results}:
         for problem in files.file(mapping).problems:
             findings.add(problem.code, problem.message, path=mapping, line=problem.line)
-    present = {key.lower() for key in systems}
+    present = {SystemKey.parse(key.lower()) for key in systems}
     # A source without the submitter altogether is a part of a round, and contradicts nothing.
-    submitters = {key.rpartition("/")[0] for key in present}
+    submitters = {(key.division, key.submitter) for key in present}
     for entry in corrections(round_name):
-        if entry.system.lower() not in present and entry.system.lower().rpartition("/")[0] in submitters:
+        corrected = SystemKey.parse(entry.system.lower())
+        if corrected not in present and (corrected.division, corrected.submitter) in submitters:
             message = "the catalog has a correction for this system, which has no results"
-            findings.add("correction_stale", message, system_key=entry.system, path=system_file_of(entry.system))
+            findings.add("correction_stale", message, system_key=entry.system, path=SystemKey.parse(entry.system).file)

@@ -26,7 +26,7 @@ SYSTEMS_PER_BLOCK = 100
 """The rest of their rows, in the blocks of details.py."""
 
 RESULT_COLUMNS = """
-    result_id system_row round division benchmark benchmark_family accuracy_tier scenario lane_id former_lane_id
+    result_dir system_row round division benchmark benchmark_family accuracy_tier scenario lane_id former_lane_id
     model_and_tier workload availability accelerator accelerator_count per_accelerator_note precision power_mode score
     score_unit higher_is_better derived_from_scenario samples_per_second samples_per_second_per_accelerator
     tokens_per_second_per_accelerator token_basis length_ratio latency_p99_ms ttft_p99_ms tpot_p99_ms latency_limit_ms

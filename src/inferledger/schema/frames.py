@@ -4,9 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
+from inferledger.schema.ids import LANE_PATTERN, ResultId
 from inferledger.schema.model import Table
 
 Tables = Mapping[str, pl.DataFrame]
+
+LANE = pl.col("lane_id").str.extract_groups(LANE_PATTERN)
+RESULT = pl.col("result_id").str.splitn("/", 2).struct.rename_fields(ResultId._fields)
+"""A row's ids as structs, with the fields of ``Lane`` and ``ResultId``."""
 
 _TYPES: dict[str, pl.DataType] = {
     "string": pl.String(),

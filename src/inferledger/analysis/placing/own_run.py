@@ -15,6 +15,7 @@ from inferledger.curate.values import results_and_lineage
 from inferledger.errors import UsageError
 from inferledger.harness.loadgen_detail import FIRST_ERROR
 from inferledger.schema import FINDINGS
+from inferledger.schema.ids import ResultDir
 from inferledger.sources import Blob, blob_id
 
 _PLACES: dict[Kind, str] = {
@@ -76,7 +77,7 @@ def logged_scenario(logs: RunLogs, benchmark: Benchmark) -> str:
 
 
 def read_run(logs: RunLogs, round_name: str, division: str, model: str, scenario: str) -> OwnRun:
-    directory = f"{division}/own/results/own/{model}/{scenario}"
+    directory = ResultDir(division, "own", "results", "own", model, scenario)
     by_path = {f"{directory}/{_PLACES[log.kind]}": log for log in logs.files}
     blob_ids = {path: blob_id(log.data) for path, log in by_path.items()}
     contents = {blob_ids[path]: log.data for path, log in by_path.items()}

@@ -12,6 +12,7 @@ from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.schema import ACCURACY, COMPLIANCE, LATENCIES, RESULTS
 from inferledger.schema.details import TRACED_SYSTEM_COLUMNS
+from inferledger.schema.ids import ResultId
 
 _PUBLIC_ID = re.compile(r"[vV]?\d+\.\d+-\d+")
 
@@ -113,4 +114,4 @@ def earlier_uses(release: Release, public_id: str) -> list[EarlierUse]:
 
 
 def _systems(result_ids: set[str]) -> list[str]:
-    return sorted({"{0}/{1}/{2}/{4}".format(*result_id.split("/")) for result_id in result_ids})
+    return sorted({str(ResultId.parse(result_id).system_key) for result_id in result_ids})

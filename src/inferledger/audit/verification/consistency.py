@@ -11,7 +11,7 @@ from inferledger.audit.verification.outcome import Discrepancy, Verification, in
 from inferledger.audit.verification.published import Published
 from inferledger.schema import ACCURACY, COMPLIANCE, LATENCIES, LINEAGE, NUMERIC_COLUMNS, RESULTS, SOURCE_FILES, Table
 from inferledger.schema.details import SYSTEMS, TRACED_SYSTEM_COLUMNS
-from inferledger.schema.frames import Tables
+from inferledger.schema.frames import RESULT, Tables
 
 _LAST_BITS = 1e-14
 _VALUE = ["result_id", "column_name"]
@@ -91,7 +91,7 @@ class _Checks:
         )
         computed = self._evaluate(lineage.filter(pl.col("column_name").is_in(NUMERIC_COLUMNS)))
         both = values.join(computed, on=_VALUE, how="full", coalesce=True).sort(_VALUE)
-        both = both.with_columns(round=pl.col("result_id").str.split("/").list.first())
+        both = both.with_columns(round=RESULT.struct["round"])
         self.verification.checked["values against their lineage"] += both.height
         value, expected = pl.col("value"), pl.col("computed")
         wrong = both.filter(pl.when("is_read").then(value.ne_missing(expected)).otherwise(unequal(value, expected)))

@@ -11,6 +11,7 @@ from inferledger.audit.verification.published import Published
 from inferledger.build.settings import default_cache
 from inferledger.errors import DamagedReleaseError, InferledgerError, SourceError
 from inferledger.release import kept_sources
+from inferledger.schema.ids import ResultId
 from inferledger.sources import Blob, Tree, blob_id, locate, open_source
 from inferledger.sources.folder import FolderSource
 from inferledger.sources.interface import ABSENT
@@ -59,7 +60,7 @@ class CopiedTree(Tree):
         self._read = read
         self._ids: dict[str, str] = {}
         self._paths_by_id: dict[str, str] = {}
-        self.paths = sorted({*self._hashes, *unread, *(f"{name.partition('/')[2]}/-" for name in unreadable)})
+        self.paths = sorted({*self._hashes, *unread, *(f"{ResultId.parse(name).result_dir}/-" for name in unreadable)})
 
     def blob_ids(self, paths: Iterable[str]) -> dict[str, str]:
         return {path: self._ids.get(path) or self._identify(path) for path in paths}

@@ -13,6 +13,7 @@ from inferledger.release.manifest import Manifest, RoundEntry
 from inferledger.rounds import is_round
 from inferledger.schema import DECLARATIONS, ROUND_TABLES, Table
 from inferledger.schema.frames import Tables, empty, polars_schema, with_declared_columns
+from inferledger.schema.ids import ResultId
 
 _IN_EVERY_RELEASE = [table for table in ROUND_TABLES if table is not DECLARATIONS]
 """The tables that even the first version wrote, so that no release has an excuse for lacking them."""
@@ -37,7 +38,7 @@ class Published:
     def result_dirs(self, round_name: str) -> list[str] | None:
         if self.result_ids is None:
             return None
-        return [name.partition("/")[2] for name in self.result_ids if name.startswith(f"{round_name}/")]
+        return _directories_by_round(self.result_ids).get(round_name, [])
 
     def rows(self, table: str, round_name: str) -> pl.DataFrame:
         return self.tables[table].filter(pl.col("round") == round_name)
@@ -61,6 +62,13 @@ class Published:
         return replace(self, tables=rows_of(self.tables, result_ids), result_ids=result_ids)
 
 
+def _directories_by_round(result_ids: Sequence[str]) -> dict[str, list[str]]:
+    directories: dict[str, list[str]] = {}
+    for result in map(ResultId.parse, result_ids):
+        directories.setdefault(result.round, []).append(result.result_dir)
+    return directories
+
+
 def rows_of(tables: Tables, result_ids: Sequence[str]) -> dict[str, pl.DataFrame]:
     """What the round tables say of these results, of their systems, and of the files that they are read from."""
     of_result = pl.col("result_id").is_in(list(result_ids))
@@ -73,9 +81,8 @@ def rows_of(tables: Tables, result_ids: Sequence[str]) -> dict[str, pl.DataFrame
     rows["declarations"] = tables["declarations"].filter(of_result | of_system_file)
     places = pl.concat(rows[name].select("round", path="path" if name == "lineage" else "source_path") for name in own)
     files = [tables["source_files"].clear()]
-    for round_name in sorted({name.partition("/")[0] for name in result_ids}):
+    for round_name, directories in sorted(_directories_by_round(result_ids).items()):
         listed = tables["source_files"].filter(pl.col("round") == round_name)
-        directories = [name.partition("/")[2] for name in result_ids if name.startswith(f"{round_name}/")]
         named = places.filter(round=round_name)["path"].drop_nulls().unique()
         wanted = {*files_of(round_name, listed["path"].drop_nulls(), directories), *named}
         files.append(listed.filter(pl.col("path").is_in(list(wanted))))

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 
 from inferledger.curate.layout import find_layout, fold
+from inferledger.schema.ids import ResultDir
 
 
 def paths_around(paths: Iterable[str], directories: Sequence[str]) -> list[str]:
     """The paths with every other result and submitter left out, so that a layout of them has these results alone."""
     own = tuple(f"{directory}/" for directory in directories)
-    submitters = tuple("/".join(fold(directory).split("/")[:2]) + "/" for directory in directories)
+    folded_dirs = [ResultDir.parse(fold(directory)) for directory in directories]
+    submitters = tuple(f"{directory.division}/{directory.submitter}/" for directory in folded_dirs)
     results = tuple(f"{submitter}results/" for submitter in submitters)
     return [
         path

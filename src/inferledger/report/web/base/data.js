@@ -54,6 +54,7 @@ export async function loadCore() {
     accelerators: keyed(core.accelerators, "accelerator"),
   });
   for (const run of data.results) {
+    run.result_id = `${run.round}/${run.result_dir}`;
     run.system = data.systems[run.system_row];
     run.lane = data.lanes.get(run.lane_id);
   }
@@ -92,5 +93,5 @@ export async function systemDetails(system) {
 
 /** A path within a result's own directory is stored from "./" on. */
 export function fullPath(run, path) {
-  return path?.startsWith("./") ? run.result_id.slice(run.round.length + 1) + path.slice(1) : path;
+  return path?.startsWith("./") ? run.result_dir + path.slice(1) : path;
 }
