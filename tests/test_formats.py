@@ -30,12 +30,18 @@ def test_todays_format_has_an_archive():
     assert (FORMATS / f"format-{FORMAT_VERSION}.tar.gz").exists()
 
 
-def test_every_table_opens_and_its_columns_are_still_declared(dataset):
+def test_every_stored_value_is_read_among_todays_tables_and_columns(dataset):
     release = inferledger.open(dataset)
+    assert sorted(release.table_names) == sorted(TABLES)
     for name in release.table_names:
-        frame = release.table(name)
-        assert frame.height == release.manifest.files[f"{name}.parquet"].rows
-        assert set(frame.columns) <= set(TABLES[name].column_names)
+        assert release.table(name).columns == TABLES[name].column_names
+    for name in release.stored_names:
+        stored = release.scan_stored(name).collect()
+        assert stored.height == release.manifest.files[f"{name}.parquet"].rows
+        read = release.table(name, stored.columns)
+        if name == "lineage":  # It gains the rows of later formula columns.
+            read = read.join(stored, on=TABLES[name].key, how="semi", maintain_order="left")
+        assert_frame_equal(read, stored, check_exact=True)
     assert release.table("results").height == 64
 
 

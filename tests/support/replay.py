@@ -6,7 +6,6 @@ from datetime import datetime
 import polars as pl
 from polars.testing import assert_frame_equal
 
-from inferledger.release.declared import declared
 from inferledger.schema import COMPARED_TABLES
 
 _READERS = {"string": str, "int64": int, "float64": float, "timestamp": datetime.fromisoformat}
@@ -14,7 +13,7 @@ _READERS["bool"] = lambda value: value in (True, "true")
 
 
 def tables_of(release):
-    return {table.name: declared(release, table.name) for table in COMPARED_TABLES}
+    return {table.name: release.stored_rows(table) for table in COMPARED_TABLES}
 
 
 def assert_replays(changes, old, new):

@@ -90,6 +90,3 @@ def test_another_project_or_an_older_release_is_refused(dataset, tmp_path):
     (project / "dbt_project.yml").write_text("name: mine")
     assert "another dbt project" in export(dataset, project, code=2).stderr
     assert [path.name for path in project.iterdir()] == ["dbt_project.yml"]
-    republish(dataset, lanes=None)
-    assert "has no lanes." in export(dataset, tmp_path / "new", code=2).stderr
-    assert not (tmp_path / "new").exists()

@@ -80,7 +80,7 @@ def test_a_warehouse_of_version_0_1_is_upgraded(warehouse, tmp_path):
     warehouse.restore(tmp_path / "warehouses")
     dataset = tmp_path / "dataset"
     old = inferledger.open(dataset)
-    warehouse.assert_holds(old)
+    assert warehouse.value("SELECT release_id FROM inferledger_release") == old.id
     warehouse.execute("CREATE VIEW mine AS SELECT * FROM results")
 
     warehouse.load(dataset)

@@ -95,8 +95,8 @@ def test_foreign_keys_hold_and_follow_the_release(postgres, dataset, first, capl
     postgres.load(dataset)
     postgres.assert_holds(older)
     dropped = {name for (name,) in set(every_key) - set(postgres.rows(keys))}
-    assert {"inferledger_results_lane_id_reference", "inferledger_results_organization_reference"} <= dropped
-    assert all("lane_id" in name or "organization" in name for name in dropped)
+    assert "inferledger_results_organization_reference" in dropped
+    assert all("organization" in name for name in dropped)
     assert "results.organization gets no foreign key" in caplog.text
 
     postgres.load(dataset, "--release", 1)

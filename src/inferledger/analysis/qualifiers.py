@@ -8,7 +8,6 @@ import polars as pl
 from inferledger.derived.differences import hosts_differ, software_differs
 from inferledger.derived.fairness import LIMITS
 from inferledger.release.dataset import Release
-from inferledger.release.declared import declared
 
 Differences = dict[str, dict[str, object]]
 """Each qualifier that differs, with its ``a`` and ``b``."""
@@ -37,7 +36,7 @@ _JUDGES = {"host_processor": hosts_differ, "software": software_differs}
 
 def with_system_qualifiers(release: Release, results: pl.DataFrame) -> pl.DataFrame:
     """For rows of ``read_results``."""
-    facts = declared(release, "systems").select("system_key", *(name for name in _OF_SYSTEMS if name not in results))
+    facts = release.table("systems").select("system_key", *(name for name in _OF_SYSTEMS if name not in results))
     return results.join(facts, on="system_key", how="left", validate="m:1", maintain_order="left")
 
 

@@ -6,7 +6,7 @@ import polars as pl
 
 from inferledger.derived.fairness import with_conditions
 from inferledger.release.dataset import Release
-from inferledger.release.declared import declared
+from inferledger.schema import RESULTS
 from inferledger.schema.frames import LANE
 
 RATE = pl.col("samples_per_second_per_accelerator")
@@ -25,26 +25,8 @@ RUN_COLUMNS = (
 
 
 def read_results(release: Release) -> pl.DataFrame:
-    """``results`` with every column that this version declares, and with the conditions of a fair pair."""
-    results = _with_known_caveats(release, declared(release, "results"))
-    return with_conditions(results, release.table("systems"))
-
-
-def read_caveats(release: Release) -> pl.DataFrame:
-    """Only ``result_id`` and ``caveats``, which is much quicker than all of ``results``."""
-    results = release.scan("results").select(
-        pl.selectors.by_name("result_id", "system_key", "caveats", require_all=False)
-    )
-    return _with_known_caveats(release, results.collect()).select("result_id", "caveats")
-
-
-def _with_known_caveats(release: Release, results: pl.DataFrame) -> pl.DataFrame:
-    """A release from before ``caveats`` has its doubts only in ``findings``, so they are taken from there."""
-    if "caveats" in release.scan("results").collect_schema():
-        return results
-    from inferledger.curate.caveats import with_caveats
-
-    return with_caveats(results, release.table("findings", ["code", "result_id", "system_key"]))
+    """``results`` with the conditions of a fair pair."""
+    return with_conditions(release.table("results", RESULTS.column_names), release.table("systems"))
 
 
 def lane_label(*, with_scenario: bool) -> pl.Expr:

@@ -8,8 +8,6 @@ import polars as pl
 from inferledger.errors import PrunedReleaseError, UsageError
 from inferledger.release.changes import changes_between
 from inferledger.release.dataset import Release
-from inferledger.release.declared import declared
-from inferledger.release.history import releases_after
 from inferledger.release.manifest import RoundEntry
 from inferledger.schema import COMPARED_TABLES, DERIVED_TABLES
 
@@ -39,7 +37,7 @@ def diff(old: Release | None, new: Release) -> Diff:
         changes = new.table("changes")
     else:
         try:
-            sides = [{table.name: declared(side, table.name) for table in COMPARED_TABLES} for side in (old, new)]
+            sides = [{table.name: side.stored_rows(table) for table in COMPARED_TABLES} for side in (old, new)]
         except PrunedReleaseError as error:
             first = min(old.manifest.sequence, new.manifest.sequence)
             raise PrunedReleaseError(
@@ -52,7 +50,7 @@ def diff(old: Release | None, new: Release) -> Diff:
 
 def steps_since(old: Release, new: Release) -> list[Diff]:
     """Each release that followed ``old`` against the one before it, so a value that changed back shows twice."""
-    return [diff(before, after) for before, after in pairwise([old, *releases_after(old, new)])]
+    return [diff(before, after) for before, after in pairwise([old, *new.releases_since(old)])]
 
 
 def _round_changes(old: dict[str, RoundEntry], new: dict[str, RoundEntry]) -> list[RoundChange]:

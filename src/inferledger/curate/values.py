@@ -32,7 +32,7 @@ def results_and_lineage(round_name: str, drafts: Sequence[Draft]) -> tuple[pl.Da
     results = with_declared_columns(RESULTS, results.join(wide, on="result_id", how="left", validate="1:1"))
     for column in RESULTS.columns:
         if column.formula:
-            results, inputs = _derive(results, column, column.formula)
+            results, inputs = derive_column(results, column, column.formula)
             lineage += inputs
     whole = pl.concat(lineage, how="diagonal").with_columns(round=pl.lit(round_name))
     return results, whole
@@ -96,7 +96,7 @@ def formula_value(column: Column) -> pl.Expr:
     return pl.when(pl.sql_expr(column.only_where)).then(value) if column.only_where else value
 
 
-def _derive(results: pl.DataFrame, column: Column, formula: str) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
+def derive_column(results: pl.DataFrame, column: Column, formula: str) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
     """Fill the column where its logs gave no value of their own."""
     names = formula_inputs(formula)
     filled = results.filter(pl.col(column.name).is_null(), formula_value(column).is_not_null()).select(

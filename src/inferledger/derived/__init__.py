@@ -1,5 +1,7 @@
 """The tables that are made from all rounds of a release: the comparisons and the dimensions."""
 
+from collections.abc import Callable, Sequence
+
 import polars as pl
 
 from inferledger.derived.dimensions import accelerators, benchmarks, organizations, rounds
@@ -8,27 +10,27 @@ from inferledger.derived.followups import preview_followups
 from inferledger.derived.lanes import lanes
 from inferledger.derived.pairs import progress, scaling
 from inferledger.derived.rankings import rankings
-from inferledger.schema import DERIVED_TABLES
+from inferledger.schema import DERIVED_TABLES, Table
 from inferledger.schema.comparisons import PREVIEW_FOLLOWUPS, PROGRESS, RANKINGS, SCALING
 from inferledger.schema.dimensions import ACCELERATORS, BENCHMARKS, LANES, ORGANIZATIONS, ROUNDS
 from inferledger.schema.frames import Tables, conform, empty
 
 
-def derived_tables(tables: Tables) -> dict[str, pl.DataFrame]:
-    """Each of ``schema.DERIVED_TABLES``, from all rounds' ``results`` and ``systems``."""
+def derived_tables(tables: Tables, wanted: Sequence[Table] = DERIVED_TABLES) -> dict[str, pl.DataFrame]:
+    """Each of ``schema.DERIVED_TABLES``, or the wanted ones, from all rounds' ``results`` and ``systems``."""
     results, systems = tables["results"], tables["systems"]
     if results.is_empty():
-        return {table.name: empty(table) for table in DERIVED_TABLES}
+        return {table.name: empty(table) for table in wanted}
     sound = with_conditions(results.filter(IS_SOUND), systems)
-    frames = {
-        RANKINGS: rankings(sound),
-        SCALING: scaling(sound),
-        PROGRESS: progress(sound),
-        PREVIEW_FOLLOWUPS: preview_followups(sound, set(results["round"].unique())),
-        ROUNDS: rounds(results),
-        BENCHMARKS: benchmarks(results),
-        LANES: lanes(results),
-        ACCELERATORS: accelerators(results, systems),
-        ORGANIZATIONS: organizations(results),
+    makers: dict[Table, Callable[[], pl.DataFrame]] = {
+        RANKINGS: lambda: rankings(sound),
+        SCALING: lambda: scaling(sound),
+        PROGRESS: lambda: progress(sound),
+        PREVIEW_FOLLOWUPS: lambda: preview_followups(sound, set(results["round"].unique())),
+        ROUNDS: lambda: rounds(results),
+        BENCHMARKS: lambda: benchmarks(results),
+        LANES: lambda: lanes(results),
+        ACCELERATORS: lambda: accelerators(results, systems),
+        ORGANIZATIONS: lambda: organizations(results),
     }
-    return {table.name: conform(table, frame) for table, frame in frames.items()}
+    return {table.name: conform(table, makers[table]()) for table in wanted}

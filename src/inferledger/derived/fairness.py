@@ -6,8 +6,6 @@ import polars as pl
 
 from inferledger.catalog.benchmarks import data_sets
 from inferledger.rounds import round_number
-from inferledger.schema import SYSTEMS
-from inferledger.schema.frames import with_declared_columns
 
 IS_VALID = pl.col("is_valid").fill_null(False)
 AGREES_WITH_TABLE = pl.col("official_status").is_in(["matches", "no_table"])
@@ -58,7 +56,7 @@ def _power_mode() -> pl.Expr:
 def with_conditions(results: pl.DataFrame, systems: pl.DataFrame) -> pl.DataFrame:
     """With what a fair pair depends on and ``results`` doesn't hold: workload, power mode and host."""
     hardware = ("host_processor", "host_processors_per_node", "hardware_key")
-    facts = with_declared_columns(SYSTEMS, systems).select("system_key", *hardware, power_mode=_power_mode())
+    facts = systems.select("system_key", *hardware, power_mode=_power_mode())
     joined = results.drop(*hardware, "power_mode", strict=False).join(
         facts, on="system_key", how="left", validate="m:1", maintain_order="left"
     )

@@ -7,7 +7,6 @@ import polars as pl
 
 from inferledger.errors import DamagedReleaseError
 from inferledger.release.dataset import Release
-from inferledger.release.declared import declared
 from inferledger.release.manifest import RoundEntry, sha256
 from inferledger.release.parquet import to_parquet
 from inferledger.schema import CHANGES, COMPARED_TABLES, DERIVED_TABLES, DIMENSION_TABLES, Table
@@ -47,7 +46,7 @@ def cause(old: RoundEntry | None, new: RoundEntry | None) -> str:
 
 def covered_tables(release: Release) -> list[Table]:
     """The tables that its ``changes`` covers. Before the dimension tables, that was no comparison table either."""
-    has_dimensions = any(table.name in release.table_names for table in DIMENSION_TABLES)
+    has_dimensions = any(table.name in release.stored_names for table in DIMENSION_TABLES)
     return [table for table in COMPARED_TABLES if has_dimensions or table not in DERIVED_TABLES]
 
 
@@ -62,7 +61,7 @@ def changes_since(
     for table in COMPARED_TABLES:
         rows = tables[table.name]
         try:
-            before = declared(parent, table.name)
+            before = parent.stored_rows(table)
         except DamagedReleaseError:
             if not _has_recorded_hash(parent, table, rows):
                 log.warning("%s is damaged in release %s, so changes lists all its rows anew.", table.name, parent.id)

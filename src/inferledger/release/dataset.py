@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,11 +14,14 @@ from inferledger.errors import DatasetError, PrunedReleaseError, UsageError
 from inferledger.release.manifest import MANIFEST, RELEASE_ID, damaged, decode_manifest, sha256
 from inferledger.release.moments import parse_moment
 from inferledger.release.validation import VALIDATION, Validation
-from inferledger.schema import Table
+from inferledger.schema import CHANGES, Table
+from inferledger.schema.history_tables import CHANGE_HISTORY
 from inferledger.storage import Store, Versioned, open_store
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from inferledger.release.upgrade import Upgrade
 
 LATEST = "latest.json"
 RELEASES = "releases"
@@ -37,7 +42,11 @@ class Retention(msgspec.Struct, frozen=True):
 
 
 class Release:
-    """One immutable release. Every file is checked against the manifest as it is read."""
+    """One immutable release. Every file is checked against the manifest as it is read.
+
+    ``table_names``, ``table``, ``scan`` and ``parquet`` give today's tables, even of an older release. Whatever checks,
+    copies or compares what was published reads through the members that are named ``stored``.
+    """
 
     def __init__(self, dataset: "Dataset", release_id: str, manifest_bytes: bytes) -> None:
         self.dataset = dataset
@@ -51,6 +60,10 @@ class Release:
 
     @property
     def table_names(self) -> list[str]:
+        return self._upgrade.table_names
+
+    @property
+    def stored_names(self) -> list[str]:
         return [name.removesuffix(".parquet") for name in self.manifest.files if name.endswith(".parquet")]
 
     @property
@@ -83,10 +96,47 @@ class Release:
             self._files[file_name] = data
         return self._files[file_name]
 
-    def parquet(self, table: str) -> bytes:
-        if table not in self.table_names:
-            raise UsageError(f"Release {self.id} has no table {table!r}. It has: {', '.join(self.table_names)}.")
-        return self.read(f"{table}.parquet")
+    def stored_parquet(self, name: str) -> bytes:
+        return self.read(f"{name}.parquet")
+
+    def scan_stored(self, name: str) -> "pl.LazyFrame":
+        import polars as pl
+
+        return pl.scan_parquet(self.stored_parquet(name))
+
+    def stored_rows(self, table: Table) -> "pl.DataFrame":
+        """Only what was published, in today's shape: a column that came later is null, and such a table is empty."""
+        from inferledger.schema.frames import empty, with_declared_columns
+
+        if table.name not in self.stored_names:
+            return empty(table)
+        with self._reading(table.name):
+            return with_declared_columns(table, self.scan_stored(table.name).collect())
+
+    @cached_property
+    def _upgrade(self) -> "Upgrade":
+        from inferledger.release.upgrade import Upgrade
+
+        return Upgrade(self.stored_names, self.stored_parquet)
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[None]:
+        import polars as pl
+
+        try:
+            yield
+        except pl.exceptions.ComputeError as error:
+            raise damaged(self.id, f"{name}.parquet is not valid Parquet") from error
+
+    def blank_columns(self, table: Table) -> list[str]:
+        """Those of a round table that are null only because the release is older than they are."""
+        return self._upgrade.blank_columns(table)
+
+    def parquet(self, name: str) -> bytes:
+        if name not in self.table_names:
+            raise UsageError(f"Release {self.id} has no table {name!r}. It has: {', '.join(self.table_names)}.")
+        with self._reading(name):
+            return self._upgrade.parquet(name)
 
     def scan(self, name: str) -> "pl.LazyFrame":
         """A table, for a query that needs only some of it."""
@@ -95,27 +145,51 @@ class Release:
         return pl.scan_parquet(self.parquet(name))
 
     def table(self, name: str, columns: Sequence[str] | None = None) -> "pl.DataFrame":
+        with self._reading(name):
+            return (self.scan(name).select(columns) if columns else self.scan(name)).collect()
+
+    def change_rows(self) -> "pl.DataFrame":
+        """Its rows of ``change_history``."""
         import polars as pl
 
-        try:
-            return (self.scan(name).select(columns) if columns else self.scan(name)).collect()
-        except pl.exceptions.ComputeError as error:
-            raise damaged(self.id, f"{name}.parquet is not valid Parquet") from error
+        from inferledger.schema.frames import with_declared_columns
 
-    def stored_rows(self, table: Table) -> "pl.DataFrame":
-        """Only what was published, in today's shape: a column that came later is null, and such a table is empty."""
-        from inferledger.schema.frames import empty, with_declared_columns
-
-        return with_declared_columns(table, self.table(table.name)) if table.name in self.table_names else empty(table)
+        changes = self.stored_rows(CHANGES).with_columns(
+            release_id=pl.lit(self.id),
+            release_number=pl.lit(self.manifest.sequence),
+            published_at=pl.lit(self.published_at),
+        )
+        return with_declared_columns(CHANGE_HISTORY, changes)
 
     def changes_since(self, earlier: str | int) -> "pl.DataFrame":
         """Every change that followed an earlier release, up to this one, as rows of ``change_history``.
 
         ``earlier`` is an id, a number, a date or a time.
         """
-        from inferledger.release.history import changes_after
+        import polars as pl
 
-        return changes_after(self.dataset.release(str(earlier)), self)
+        from inferledger.schema.frames import empty
+
+        releases = self.releases_since(self.dataset.release(str(earlier)))
+        return pl.concat([empty(CHANGE_HISTORY), *(release.change_rows() for release in releases)])
+
+    def releases_since(self, earlier: "Release") -> list["Release"]:
+        """Every release that followed ``earlier``, up to this one, oldest first. A gap is an error."""
+        if earlier.manifest.sequence > self.manifest.sequence:
+            raise UsageError(f"Release {earlier.id} came after {self.id}. Give an earlier one to start from.")
+        following: list[Release] = []
+        release = self
+        while release.id != earlier.id:
+            following.append(release)
+            parent_id = release.manifest.parent
+            parent = self.dataset.find(parent_id) if parent_id else None
+            if parent is None:
+                raise DatasetError(
+                    f"The changes since {earlier.id} would be incomplete: the folder of release {parent_id} "
+                    "is gone. Restore it from a copy, or compare the two releases with `inferledger diff OLD NEW`."
+                )
+            release = parent
+        return following[::-1]
 
     def validation(self) -> Validation:
         try:

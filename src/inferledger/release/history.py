@@ -5,11 +5,10 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from inferledger.errors import DamagedReleaseError, DatasetError, UsageError
+from inferledger.errors import DamagedReleaseError
 from inferledger.release.dataset import Release
-from inferledger.release.declared import declared
 from inferledger.schema import CHANGES, RESULTS
-from inferledger.schema.frames import empty, from_rows, with_declared_columns
+from inferledger.schema.frames import empty, from_rows
 from inferledger.schema.history_tables import CHANGE_HISTORY, RELEASE_HISTORY
 
 log = logging.getLogger("inferledger.release")
@@ -43,22 +42,12 @@ def release_rows(releases: Iterable[Release]) -> pl.DataFrame:
     return from_rows(RELEASE_HISTORY, rows)
 
 
-def change_rows(release: Release) -> pl.DataFrame:
-    """Its rows of ``change_history``."""
-    changes = declared(release, CHANGES.name).with_columns(
-        release_id=pl.lit(release.id),
-        release_number=pl.lit(release.manifest.sequence),
-        published_at=pl.lit(release.published_at),
-    )
-    return with_declared_columns(CHANGE_HISTORY, changes)
-
-
 def readable_change_rows(releases: Iterable[Release]) -> pl.DataFrame:
     """A damaged file of an old release only gets a warning, or it would stop every later load."""
     parts = [empty(CHANGE_HISTORY)]
     for release in releases:
         try:
-            parts.append(change_rows(release))
+            parts.append(release.change_rows())
         except DamagedReleaseError as error:
             log.warning("%s lacks the changes of release %s. %s", CHANGE_HISTORY.name, release.id, error)
     return pl.concat(parts)
@@ -75,26 +64,3 @@ def history_table(release: Release, name: str) -> pl.DataFrame:
     parents = {each.manifest.parent for each in releases if each.manifest.parent}
     warn_of_removed(parents - {each.id for each in releases})
     return release_rows(releases) if name == RELEASE_HISTORY.name else readable_change_rows(releases)
-
-
-def releases_after(old: Release, new: Release) -> list[Release]:
-    """Every release that followed ``old``, up to ``new``, oldest first. A gap is an error."""
-    if old.manifest.sequence > new.manifest.sequence:
-        raise UsageError(f"Release {old.id} came after {new.id}. Give an earlier one to start from.")
-    following: list[Release] = []
-    release = new
-    while release.id != old.id:
-        following.append(release)
-        parent = new.dataset.find(release.manifest.parent) if release.manifest.parent else None
-        if parent is None:
-            raise DatasetError(
-                f"The changes since {old.id} would be incomplete: the folder of release {release.manifest.parent} "
-                "is gone. Restore it from a copy, or compare the two releases with `inferledger diff OLD NEW`."
-            )
-        release = parent
-    return following[::-1]
-
-
-def changes_after(old: Release, new: Release) -> pl.DataFrame:
-    """The rows of ``change_history`` that lead from ``old`` to ``new``, all of them or an error."""
-    return pl.concat([empty(CHANGE_HISTORY), *map(change_rows, releases_after(old, new))])

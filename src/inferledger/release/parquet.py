@@ -39,7 +39,18 @@ def arrow_schema(table: Table) -> pa.Schema:
 
 def to_parquet(table: Table, frame: pl.DataFrame) -> bytes:
     """``frame`` is as ``schema.frames.conform`` leaves it."""
-    schema, sink = arrow_schema(table), pa.BufferOutputStream()
+    return _write(frame, arrow_schema(table))
+
+
+def to_wider_parquet(table: Table, frame: pl.DataFrame, stored: bytes) -> bytes:
+    """``frame`` has the ``stored`` file's columns, which keep their types and descriptions, and the table's others."""
+    declared = arrow_schema(table)
+    fields = {field.name: field for field in (*declared, *pq.read_schema(pa.BufferReader(stored)))}
+    return _write(frame.select(list(fields)), pa.schema(fields.values(), declared.metadata))
+
+
+def _write(frame: pl.DataFrame, schema: pa.Schema) -> bytes:
+    sink = pa.BufferOutputStream()
     with pq.ParquetWriter(sink, schema, compression="zstd") as writer:
         # Arrow's copy of a row group is made only when it is written, since text takes far more room there.
         for start in range(0, max(frame.height, 1), _ROW_GROUP):

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
+from inferledger.release.history import history_table
 from inferledger.schema.history_tables import HISTORY_TABLES
 
 
@@ -37,8 +38,6 @@ def run_query(release: Release, sql: str) -> tuple[list[str], list[tuple[object,
 def _rows(release: Release, table: str) -> pa.Table:
     if table in release.table_names:
         return pq.read_table(pa.BufferReader(release.parquet(table)))
-    from inferledger.release.history import history_table  # It loads Polars, which other queries don't need.
-
     return history_table(release, table).to_arrow()
 
 

@@ -9,17 +9,13 @@ from inferledger.analysis.scope import newest_round
 from inferledger.catalog.findings import caveat_wording, finding_kinds
 from inferledger.curate.links import permalink
 from inferledger.curate.parsed_round import Origin
-from inferledger.derived import dimensions
-from inferledger.derived.lanes import lanes, model_and_tier
+from inferledger.derived.lanes import model_and_tier
 from inferledger.release.dataset import Release
-from inferledger.release.declared import declared
 from inferledger.report.blocks import Block
 from inferledger.report.colours import with_colours
 from inferledger.report.standings import contenders, with_standings
 from inferledger.rounds import round_number
 from inferledger.schema import RESULTS, SYSTEMS
-from inferledger.schema.dimensions import ACCELERATORS, ROUNDS
-from inferledger.schema.frames import conform, empty
 
 RESULTS_PER_BLOCK = 250
 SYSTEMS_PER_BLOCK = 100
@@ -47,14 +43,14 @@ _PROGRESS = (
 
 def numbered_systems(release: Release) -> pl.DataFrame:
     """The page refers to a system by its ``system_row``."""
-    return declared(release, "systems").sort("system_key").with_row_index("system_row")
+    return release.table("systems", SYSTEMS.column_names).sort("system_key").with_row_index("system_row")
 
 
 def numbered_results(release: Release, systems: pl.DataFrame) -> pl.DataFrame:
     """With all that the page adds to a result. It refers to one by its ``result_row``."""
     results = with_standings(read_results(release).sort("result_id").with_row_index("result_row"))
     run = ("round", "lane_id", "run_id")
-    lengths = declared(release, "rankings").select("result_id", "length_ratio")
+    lengths = release.table("rankings").select("result_id", "length_ratio")
     lengths = lengths.join(results.select("result_id", *run), on="result_id", validate="1:1").drop("result_id")
     # Before a lane could be named for a model's variant, an open lane's id ended in the model's directory.
     directory = pl.when(division="open").then(pl.col("model").str.strip_chars().str.to_lowercase())
@@ -94,13 +90,13 @@ def core_block(release: Release, results: pl.DataFrame, systems: pl.DataFrame) -
         },
         "default_round": newest_round(release, results, {})[0] if results.height else None,
         "rounds": _rounds(release, results),
-        "lanes": release.table("lanes") if "lanes" in release.table_names else lanes(results),
-        "accelerators": with_colours(_accelerators(release, results, systems), results),
+        "lanes": release.table("lanes"),
+        "accelerators": with_colours(release.table("accelerators"), results),
         "systems": systems.select(SYSTEM_COLUMNS),
         "results": results.select(RESULT_COLUMNS),
         "contenders": contenders(results),
-        "scaling": _pairs(declared(release, "scaling").filter("base_is_smallest"), results, _SCALING),
-        "progress": _pairs(declared(release, "progress"), results, _PROGRESS),
+        "scaling": _pairs(release.table("scaling").filter("base_is_smallest"), results, _SCALING),
+        "progress": _pairs(release.table("progress"), results, _PROGRESS),
         "column_notes": {column.name: {"description": column.description, "unit": column.unit} for column in columns},
         "caveat_words": caveat_wording(),
         "finding_meanings": {code: kind.meaning for code, kind in finding_kinds().items()},
@@ -110,18 +106,9 @@ def core_block(release: Release, results: pl.DataFrame, systems: pl.DataFrame) -
     }
 
 
-def _accelerators(release: Release, results: pl.DataFrame, systems: pl.DataFrame) -> pl.DataFrame:
-    if ACCELERATORS.name in release.table_names:
-        return declared(release, ACCELERATORS.name)
-    return conform(ACCELERATORS, dimensions.accelerators(results, systems))
-
-
 def _rounds(release: Release, results: pl.DataFrame) -> list[dict[str, object]]:
     """Oldest first, with those that failed and have no results."""
-    if ROUNDS.name in release.table_names:
-        held = declared(release, ROUNDS.name)
-    else:
-        held = conform(ROUNDS, dimensions.rounds(results)) if results.height else empty(ROUNDS)
+    held = release.table("rounds")
     facts = {row["round"]: row for row in held.select("round", "published_on", "rule_changes").iter_rows(named=True)}
     run_counts = dict(results.group_by("round").agg(pl.col("run_id").n_unique()).rows())
     unofficial, said_everywhere = unofficial_rounds(release), set(release_caveats(release, []))

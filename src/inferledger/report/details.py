@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 import polars as pl
 
 from inferledger.release.dataset import Release
-from inferledger.release.declared import declared
 from inferledger.report.blocks import Block
 from inferledger.report.core import RESULT_COLUMNS, RESULTS_PER_BLOCK, SYSTEM_COLUMNS, SYSTEMS_PER_BLOCK, within_result
 from inferledger.schema import RESULTS, SYSTEMS, TABLES
@@ -24,7 +23,7 @@ def result_blocks(release: Release, results: pl.DataFrame) -> Iterator[tuple[str
 
 def system_blocks(release: Release, systems: pl.DataFrame) -> Iterator[tuple[str, Block]]:
     rest = [name for name in SYSTEMS.column_names if name not in SYSTEM_COLUMNS]
-    declarations = declared(release, "declarations").filter(pl.col("result_id").is_null())
+    declarations = release.table("declarations").filter(pl.col("result_id").is_null())
     declarations = declarations.join(systems.select("system_key", "system_row"), on="system_key", validate="m:1")
     tables = {
         "systems": systems.select("system_row", *rest),
@@ -36,7 +35,7 @@ def system_blocks(release: Release, systems: pl.DataFrame) -> Iterator[tuple[str
 def _of_results(release: Release, name: str, results: pl.DataFrame) -> pl.DataFrame:
     """A table's rows by ``result_row``. In each table the place in a file is called ``path`` and ``line``."""
     owners = results.select("result_id", "result_row", "result_dir")
-    rows = declared(release, name).join(owners, on="result_id", validate="m:1").sort("result_row", *TABLES[name].key)
+    rows = release.table(name).join(owners, on="result_id", validate="m:1").sort("result_row", *TABLES[name].key)
     rows = rows.rename({"source_path": "path", "source_line": "line"}, strict=False)
     return rows.with_columns(within_result("path")).drop("result_id", "result_dir", "round")
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from inferledger.release.dataset import Release
-from inferledger.release.declared import declared
 from inferledger.release.validation import RuleOutcome
 from inferledger.report.blocks import Block
 
@@ -44,7 +43,7 @@ def findings_block(release: Release, results: pl.DataFrame, systems: pl.DataFram
     organizations = dict(systems.select("submitter", "organization").rows())
     gravity = pl.col("severity").replace_strict({"error": 2, "warning": 1}, default=0)
     findings = (
-        declared(release, "findings")
+        release.table("findings")
         .join(of_result, on="result_id", how="left", validate="m:1")
         .with_columns(system_key=pl.coalesce("system_key", "results_system"))
         .join(of_system, on="system_key", how="left", validate="m:1")
@@ -57,7 +56,7 @@ def findings_block(release: Release, results: pl.DataFrame, systems: pl.DataFram
 
 def changes_block(release: Release, results: pl.DataFrame) -> Block:
     """Of the rows listed, those of ``results`` come first, and among them changed values and removals."""
-    changes = declared(release, "changes")
+    changes = release.table("changes")
     kind = ("round", "table_name", "change_type", "cause")
     order = (pl.col("table_name") != "results", pl.col("change_type") == "added", "table_name", "row_key")
     listed = changes.sort(*order, "column_name").head(MOST_CHANGES)

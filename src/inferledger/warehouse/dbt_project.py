@@ -25,7 +25,6 @@ def write_project(folder: Path, release: Release | None, *, schema: str | None, 
     """Each file, and whether it was written. The sources always are. Any other file that exists is the user's now."""
     folder = folder.expanduser()
     _refuse_another_project(folder)
-    _require_columns(release)
     texts = {
         _PROJECT_FILE: _text(_PROJECT_FILE),
         "profiles.yml": _profiles(duckdb_file),
@@ -63,17 +62,6 @@ def _refuse_another_project(folder: Path) -> None:
         raise UsageError(
             f"{folder} holds another dbt project, and is left as it is. Choose a new folder, or add only the sources "
             "to that project with `inferledger export dbt --out FILE`."
-        )
-
-
-def _require_columns(release: Release | None) -> None:
-    if release is None:
-        return
-    present = {(table.name, name) for table in layouts(release) for name in table.names}
-    if missing := sorted({(each.table, each.source_name) for mart in MARTS for each in mart.copied} - present):
-        raise UsageError(
-            f"Release {release.id} has no {'.'.join(missing[0])}, which the project's models need. "
-            "Run `inferledger build` to make a release with today's tables."
         )
 
 

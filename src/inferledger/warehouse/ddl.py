@@ -11,7 +11,7 @@ from inferledger.release.dataset import RELEASES, Release
 from inferledger.storage import LocalStore
 from inferledger.urls import redact
 from inferledger.warehouse import dialects
-from inferledger.warehouse.layout import WarehouseTable, layouts
+from inferledger.warehouse.layout import WarehouseTable, layouts, stored_layouts
 from inferledger.warehouse.record import RECORD, record_statements
 from inferledger.warehouse.references import Reference, references, targets_first
 
@@ -27,7 +27,8 @@ def ddl_script(release: Release | None, dialect: str, *, schema: str | None = No
     if _UNQUOTABLE.search(folder) or (not folder.startswith("abfss://") and redact(folder) != folder):
         raise UsageError("The files' folder holds credentials, a control character or a backtick. Give another --from.")
     parts = dialects.schema_parts(schema or kind.default_schema, most=kind.schema_parts)
-    return kind(release, layouts(release), parts, folder, is_chosen=bool(files)).text()
+    tables = stored_layouts(release) if release and kind.reads_parquet else layouts(release)
+    return kind(release, tables, parts, folder, is_chosen=bool(files)).text()
 
 
 def _folder_of(release: Release | None) -> str:
@@ -52,6 +53,7 @@ class _Script(ABC):
 
     dialect: ClassVar[dialects.Dialect]
     default_schema: ClassVar[str | None] = None
+    reads_parquet: ClassVar[bool] = True
     schema_parts: ClassVar[int] = 2
 
     release: Release | None
@@ -131,6 +133,7 @@ class _DuckDB(_Script):
 
 class _Postgres(_Script):
     dialect = dialects.POSTGRES
+    reads_parquet = False
     schema_parts = 1
 
     def blocks(self) -> list[str]:

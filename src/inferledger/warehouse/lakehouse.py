@@ -17,12 +17,11 @@ from typing import Any
 import pyarrow as pa
 
 from inferledger.release.dataset import Release
-from inferledger.release.history import row_count
 from inferledger.release.parquet import ARROW_TYPES
 from inferledger.schema import RESULTS
 from inferledger.urls import redact
 from inferledger.warehouse.history_updates import CHANGE_LOG, HISTORY, RELEASE_LOG, HistoryUpdate, history_updates
-from inferledger.warehouse.layout import Field, WarehouseTable, layouts, mark, rows_of
+from inferledger.warehouse.layout import Field, WarehouseTable, layouts, mark, row_counts, rows_of
 from inferledger.warehouse.record import HELD_COLUMNS, RECORD, Held, columns_by_table
 from inferledger.warehouse.session import Load, WarehouseError, refuse_foreign_tables
 
@@ -94,7 +93,7 @@ def load_into_lakehouse(lake: Lakehouse, release: Release, progress: Callable[[s
     for table in (*tables, *HISTORY, RECORD):
         _refuse_conflicts(lake, table, found.get(table.name, LakeTable()), managed[table.name])
 
-    behind = [table for table in tables if found.get(table.name, LakeTable()).release != release.id]
+    behind = _behind(tables, found, release)
     history = _history_updates(lake, found, release)
     changed = bool(behind or history) or held.release != release.id
 
@@ -111,8 +110,14 @@ def load_into_lakehouse(lake: Lakehouse, release: Release, progress: Callable[[s
     if changed:
         _require_no_other_load(lake, tables, release)
         write(RECORD, _record(release, held.columns_after([*tables, *HISTORY])))
-    counts = {name: row_count(release, name) for name in release.table_names}
-    return Load(release.id, held.release, changed, lake.location, lake.schema, counts)
+    return Load(release.id, held.release, changed, lake.location, lake.schema, row_counts(release))
+
+
+def _behind(tables: list[WarehouseTable], found: Mapping[str, LakeTable], release: Release) -> list[WarehouseTable]:
+    """Those to write. All of them, if an earlier version loaded this same release with fewer columns."""
+    loaded = [table for table in tables if found.get(table.name, LakeTable()).release == release.id]
+    lacks_columns = any(set(table.names) - {field.name for field in found[table.name].fields} for table in loaded)
+    return [table for table in tables if lacks_columns or table not in loaded]
 
 
 def _is_ours(name: str, there: LakeTable) -> bool:

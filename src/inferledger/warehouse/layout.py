@@ -1,4 +1,4 @@
-"""Tables as a warehouse gets them. They come from a release's own files, which may be older or newer than this code."""
+"""Tables as a warehouse gets them. They come from the release, which may be newer than this code."""
 
 import re
 from collections.abc import Iterator
@@ -60,16 +60,26 @@ def layouts(release: Release | None) -> list[WarehouseTable]:
     """The release's tables or, with no release, those that this version writes."""
     if release is None:
         return [layout_of(table) for table in TABLES.values()]
-    found = []
-    for name in release.table_names:
-        with _reading(release, name):
-            found.append(_layout(name, pq.read_schema(pa.BufferReader(release.parquet(name)))))
-    return found
+    return [_layout_in(release, name, release.parquet(name)) for name in release.table_names]
+
+
+def stored_layouts(release: Release) -> list[WarehouseTable]:
+    """For a warehouse that reads the release's files itself."""
+    return [_layout_in(release, name, release.stored_parquet(name)) for name in release.stored_names]
 
 
 def rows_of(release: Release, table: str) -> pa.Table:
     with _reading(release, table):
         return pq.read_table(pa.BufferReader(release.parquet(table)))
+
+
+def row_counts(release: Release) -> dict[str, int]:
+    return {name: pq.read_metadata(pa.BufferReader(release.parquet(name))).num_rows for name in release.table_names}
+
+
+def _layout_in(release: Release, table: str, parquet: bytes) -> WarehouseTable:
+    with _reading(release, table):
+        return _layout(table, pq.read_schema(pa.BufferReader(parquet)))
 
 
 @contextmanager

@@ -29,7 +29,7 @@ class Reference(NamedTuple):
 
 
 def references(release: Release | None, tables: Sequence[WarehouseTable]) -> list[Reference]:
-    """Those that hold in the release. An older one may lack a table or column that today's keys need."""
+    """Those that hold in the release. A key needs both of its ends among the tables."""
     columns = {table.name: table.names for table in tables}
     keys = {table.name: table.key for table in tables}
     return [

@@ -9,9 +9,8 @@ from typing import Any
 import pyarrow as pa
 
 from inferledger.release.dataset import Release
-from inferledger.release.history import row_count
 from inferledger.warehouse.history_updates import CHANGE_LOG, HISTORY, RELEASE_LOG, HistoryUpdate, history_updates
-from inferledger.warehouse.layout import WarehouseTable, layouts, mark, rows_of
+from inferledger.warehouse.layout import WarehouseTable, layouts, mark, row_counts, rows_of
 from inferledger.warehouse.record import HELD_COLUMNS, RECORD, Held, record_statements
 from inferledger.warehouse.references import Reference, references
 from inferledger.warehouse.session import Existing, Load, Session, WarehouseError, refuse_foreign_tables
@@ -26,7 +25,7 @@ def load_into_database(session: Session, release: Release, progress: Callable[[s
     held = Held.of(_select(session, ours, RECORD, ", ".join(HELD_COLUMNS)), everything)
     held.refuse_synthetic(release, session.location)
 
-    counts = {table.name: row_count(release, table.name) for table in tables}
+    counts = row_counts(release)
     history = history_updates(
         release,
         parents=dict(_select(session, ours, RELEASE_LOG, "release_id, parent_release_id")),

@@ -67,7 +67,7 @@ def command(
 
 def _show_since(old: "Release", new: "Release", *, in_full: bool, as_json: bool) -> None:
     from inferledger.audit.diff import steps_since
-    from inferledger.release.history import changes_after, release_rows
+    from inferledger.release.history import release_rows
 
     steps = steps_since(old, new)
     if as_json:
@@ -77,7 +77,7 @@ def _show_since(old: "Release", new: "Release", *, in_full: bool, as_json: bool)
                 "new": new.id,
                 "releases": release_rows(step.new for step in steps).to_dicts(),
                 "rounds": [{"release_id": step.new.id, **change._asdict()} for step in steps for change in step.rounds],
-                "changes": changes_after(old, new).to_dicts(),
+                "changes": new.changes_since(old.id).to_dicts(),
             }
         )
         return

@@ -73,14 +73,13 @@ def _print_trace(release: "Release", text: str, column: str | None, *, as_json: 
 
     from inferledger.analysis.caveats import doubts
     from inferledger.analysis.lookup import find_result
-    from inferledger.audit.lineage.forward import caveats_of, lineage, require_column
+    from inferledger.audit.lineage.forward import caveats_of, lineage
     from inferledger.audit.lineage.trace import render_trace
 
     if as_json:
         print_json(msgspec.to_builtins(lineage(release, text, column)))
         return
     result_id = find_result(release, text)
-    require_column(release, column)
     lines = render_trace(release, result_id, column)
     if caveats := caveats_of(release, result_id):
         lines.insert(1, f"in doubt: {doubts(caveats)}")

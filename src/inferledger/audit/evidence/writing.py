@@ -92,7 +92,8 @@ def _require_replaceable(out: Path) -> None:
 def _rows(release: Release, result_ids: list[str]) -> Published:
     if len(result_ids) > MOST_RESULTS:
         raise UsageError(f"A pack holds up to {MOST_RESULTS} results. Make several packs.")
-    frames = {table.name: release.table(table.name) for table in ROUND_TABLES if table.name in release.table_names}
+    stored = [table.name for table in ROUND_TABLES if table.name in release.stored_names]
+    frames = {name: release.scan_stored(name).collect() for name in stored}
     published = admit(release.manifest, ROUND_TABLES, frames, Verification(release.id)).narrowed(result_ids)
     files = published.tables["source_files"]
     if files["size_bytes"].sum() > MAX_PACK_BYTES * 0.9 or files.height > MAX_PACK_MEMBERS * 0.9:

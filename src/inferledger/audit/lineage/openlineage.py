@@ -55,7 +55,7 @@ def release_events(release: Release, namespace: str) -> list[RunEvent]:
             "schema": schema_dataset.SchemaDatasetFacet(keys, producer=producer),
         }
         inputs.append(InputDataset(*name, facets=facets))
-    outputs = [_output(release, table, lineage.get(table, {}), producer) for table in release.table_names]
+    outputs = [_output(release, table, lineage.get(table, {}), producer) for table in release.stored_names]
     run, job = Run(str(uuid.uuid5(uuid.NAMESPACE_URL, f"urn:inferledger:release:{release.id}"))), Job(namespace, _JOB)
     time = release.manifest.created_at
     return [
@@ -125,7 +125,7 @@ def _output(release: Release, table: str, lineage: dict[str, list[Edge]], produc
     described = {column.name: column.description for column in declared.columns} if declared else {}
     fields = [
         schema_dataset.SchemaDatasetFacetFields(name, str(dtype).lower(), described.get(name))
-        for name, dtype in release.scan(table).collect_schema().items()
+        for name, dtype in release.scan_stored(table).collect_schema().items()
     ]
     description = ("Synthetic data. " if release.manifest.synthetic else "") + (
         declared.description if declared else ""

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import polars as pl
 
-from inferledger.analysis.runs import read_caveats
 from inferledger.audit.lineage.trace import NO_FIGURES
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
@@ -67,7 +66,11 @@ def find_value(release: Release, quoted: str | float, column: str | None = None)
     column_order = pl.col("column_name").cast(pl.Enum(RESULTS.column_names))
     closest_first = found.sort("distance", column_order, "result_id")
     return closest_first.select("result_id", "column_name", "value", "unit").join(
-        read_caveats(release), on="result_id", how="left", validate="m:1", maintain_order="left"
+        release.table("results", ["result_id", "caveats"]),
+        on="result_id",
+        how="left",
+        validate="m:1",
+        maintain_order="left",
     )
 
 
@@ -76,12 +79,11 @@ def _figures(release: Release, column: str | None) -> pl.LazyFrame:
     units = {each.name: each.unit for each in RESULTS.columns if each.is_numeric and each.name not in NO_FIGURES}
     if column is not None and column not in units:
         raise UsageError(f"{column!r} is no figure of results. Choose among {', '.join(units)}.")
-    results = release.scan("results")
-    present = results.collect_schema().names()
-    wanted = [name for name in units if column in (None, name)]
-    numbers = [(pl.col(name) if name in present else pl.lit(None)).cast(pl.Float64).alias(name) for name in wanted]
-    rows = results.select("result_id", "score_unit", *numbers).unpivot(
-        index=["result_id", "score_unit"], variable_name="column_name"
+    numbers = pl.col([name for name in units if column in (None, name)]).cast(pl.Float64)
+    rows = (
+        release.scan("results")
+        .select("result_id", "score_unit", numbers)
+        .unpivot(index=["result_id", "score_unit"], variable_name="column_name")
     )
     declared_unit = pl.col("column_name").replace_strict(units, return_dtype=pl.String, default=None)
     return rows.with_columns(unit=pl.when(pl.col("column_name") == "score").then("score_unit").otherwise(declared_unit))

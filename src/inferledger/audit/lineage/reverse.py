@@ -7,7 +7,6 @@ import polars as pl
 
 from inferledger.analysis.lookup import near_matches, parse_place, same_public_id
 from inferledger.analysis.names import listed
-from inferledger.analysis.runs import read_caveats
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.schema import ACCURACY, COMPLIANCE, LATENCIES, RESULTS
@@ -92,8 +91,7 @@ def is_public_id(text: str) -> bool:
 
 def results_with_public_id(release: Release, public_id: str) -> pl.DataFrame:
     rows = release.scan("results").filter(same_public_id(pl.col("public_id"), public_id))
-    named = rows.select("result_id", "system_key", "system_name", "score", "score_unit").collect()
-    return named.join(read_caveats(release), on="result_id", how="left", validate="1:1", maintain_order="left")
+    return rows.select("result_id", "system_key", "system_name", "score", "score_unit", "caveats").collect()
 
 
 def earlier_uses(release: Release, public_id: str) -> list[EarlierUse]:

@@ -8,7 +8,6 @@ from typing import Any
 
 import msgspec
 import polars as pl
-import polars.selectors as cs
 
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
@@ -66,10 +65,9 @@ def trace(release: Release, result_id: str, column: str | None = None) -> Trace:
         raise UsageError(f"Release {release.id} has no result {result_id!r}.")
     result = results.row(0, named=True)
     result |= _system_values(release, result["system_key"])
-    inputs = lineage.to_dicts() + (_caveat_inputs(release, result) if result.get("caveats") else [])
+    _refuse_later_column(release, column)
+    inputs = lineage.to_dicts() + (_caveat_inputs(release, result) if result["caveats"] else [])
     if column is not None and column not in result:
-        if column in (*RESULTS.column_names, *TRACED_SYSTEM_COLUMNS):
-            raise UsageError(f"Release {release.id} is older than the column {column}. Build again to add it.")
         near = difflib.get_close_matches(column, result, 5, 0.5) or lineage["column_name"].unique().sort()
         raise UsageError(f"results has no column {column!r}. Try: {', '.join(near)}.")
     is_input = pl.col("path").is_in(list({row["path"] for row in inputs if row["path"]}))
@@ -78,10 +76,20 @@ def trace(release: Release, result_id: str, column: str | None = None) -> Trace:
     return Trace(release=release.id, synthetic=release.manifest.synthetic, result_id=result_id, values=values)
 
 
+def _refuse_later_column(release: Release, column: str | None) -> None:
+    """Its null would read as "the sources give no such value", though they were never asked."""
+    for table, traced in ((RESULTS, RESULTS.column_names), (SYSTEMS, TRACED_SYSTEM_COLUMNS)):
+        if column in traced and column in release.blank_columns(table):
+            raise UsageError(
+                f"Release {release.id} was made before {table.name} had {column}. "
+                "`inferledger build` adds it to the dataset."
+            )
+
+
 def _system_values(release: Release, system_key: str) -> dict[str, Any]:
-    """The system's columns that have lineage. An older release has none of them."""
+    """The system's columns that have lineage."""
     systems = release.scan("systems").filter(system_key=system_key)
-    rows = systems.select(cs.by_name(TRACED_SYSTEM_COLUMNS, require_all=False)).collect().to_dicts()
+    rows = systems.select(TRACED_SYSTEM_COLUMNS).collect().to_dicts()
     return rows[0] if rows else {}
 
 

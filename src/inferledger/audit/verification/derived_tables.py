@@ -9,7 +9,6 @@ from inferledger.derived import derived_tables
 from inferledger.errors import DamagedReleaseError, PrunedReleaseError
 from inferledger.release.changes import REPAIR, WHOLE_ROW, changes_between, covered_tables, row_key
 from inferledger.release.dataset import Release
-from inferledger.release.declared import declared
 from inferledger.schema import CHANGES, COMPARED_TABLES, DERIVED_TABLES
 from inferledger.schema.frames import empty
 
@@ -34,14 +33,14 @@ def check_changes(release: Release, published: Published, verification: Verifica
     expected, actual = empty(CHANGES), published.tables[CHANGES.name]
     try:
         if parent := release.parent():
-            names = [table.name for table in covered_tables(release)]
+            covered = covered_tables(release)
             repaired = set(actual.filter(cause=REPAIR)["table_name"])
             for name in sorted(repaired):
                 verification.not_covered.append(
                     f"The earlier rows of {name}: changes says that the parent had lost them."
                 )
-            old = {name: declared(parent, name) for name in names if name not in repaired}
-            new = {name: published.tables[name] for name in names}
+            old = {table.name: parent.stored_rows(table) for table in covered if table.name not in repaired}
+            new = {table.name: published.tables[table.name] for table in covered}
             expected = changes_between(old, new, parent.manifest.rounds, release.manifest.rounds)
             is_repair = pl.col("table_name").is_in(list(repaired))
             expected = expected.with_columns(cause=pl.when(is_repair).then(pl.lit(REPAIR)).otherwise("cause"))

@@ -64,7 +64,7 @@ def read_tables(release: Release, verification: Verification) -> dict[str, pl.Da
                 Discrepancy("mismatch", f"it has {frame.height} rows, not the manifest's {entry.rows}", path=path)
             )
     _check_latest_folder(release, verification)
-    return frames if len(frames) == len(release.table_names) else None
+    return frames if len(frames) == len(release.stored_names) else None
 
 
 def _check_latest_folder(release: Release, verification: Verification) -> None:
