@@ -36,11 +36,6 @@ def test_an_open_lane_is_named_and_cited_for_the_model_that_ran(report):
     assert "mobilenet" in title.lower() and "mobilenet" in report.open(round="v3.0", lane=lane).text("h1").lower()
 
 
-def test_an_open_lanes_first_id_still_opens_it(report):
-    report.open(round="v4.1", lane="open/llama2-70b/Offline/tokens_per_second/throughput/llama2-70b-99")
-    assert "Open division" in report.text(".above") and report.figures("main")
-
-
 def test_doubts_are_marked_on_bar_row_and_result(report):
     (cisco,) = (
         row for row in report.open("#round=v6.0&benchmark=rgat").rows("#leaderboard") if "C240M8" in row["text"]

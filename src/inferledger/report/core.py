@@ -22,7 +22,7 @@ SYSTEMS_PER_BLOCK = 100
 """The rest of their rows, in the blocks of details.py."""
 
 RESULT_COLUMNS = """
-    result_dir system_row round division benchmark benchmark_family accuracy_tier scenario lane_id former_lane_id
+    result_dir system_row round division benchmark benchmark_family accuracy_tier scenario lane_id
     model_and_tier workload availability accelerator accelerator_count per_accelerator_note precision power_mode score
     score_unit higher_is_better derived_from_scenario samples_per_second samples_per_second_per_accelerator
     tokens_per_second_per_accelerator token_basis length_ratio latency_p99_ms ttft_p99_ms tpot_p99_ms latency_limit_ms
@@ -52,15 +52,12 @@ def numbered_results(release: Release, systems: pl.DataFrame) -> pl.DataFrame:
     run = ("round", "lane_id", "run_id")
     lengths = release.table("rankings").select("result_id", "length_ratio")
     lengths = lengths.join(results.select("result_id", *run), on="result_id", validate="1:1").drop("result_id")
-    # Before a lane could be named for a model's variant, an open lane's id ended in the model's directory.
-    directory = pl.when(division="open").then(pl.col("model").str.strip_chars().str.to_lowercase())
-    former_lane_id = pl.format("{}/{}", pl.col("lane_id").str.split("/").list.head(5).list.join("/"), directory)
     naming = ("division", "benchmark", "benchmark_family", "accuracy_tier", "model", "model_variant")
     return (
         results.join(systems.select("system_key", "system_row"), on="system_key", how="left", validate="m:1")
         .join(lengths, on=run, how="left", validate="m:1")
         .join(_model_names(results.select(naming)), on=naming, how="left", validate="m:1", nulls_equal=True)
-        .with_columns(former_lane_id=former_lane_id, source_path=within_result("source_path"))
+        .with_columns(source_path=within_result("source_path"))
         .sort("result_row")
     )
 

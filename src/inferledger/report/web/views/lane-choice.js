@@ -16,8 +16,8 @@ const STEPS = {
   lane: "lane_id",
 };
 
-/** What else a step may be named by: a benchmark with its tier, and the id that a lane had in an earlier version. */
-const OTHER_NAMES = { benchmark: "benchmark", lane: "former_lane_id" };
+/** What else a step may be named by: a benchmark with its tier. */
+const OTHER_NAMES = { benchmark: "benchmark" };
 
 function resultsNamed(results, step, value) {
   const exactly = results.filter((run) => run[STEPS[step]] === value);
