@@ -1,13 +1,14 @@
 """The schema, and validation outcomes, as Dagster shows them."""
 
 from collections.abc import Container, Iterable, Iterator
+from typing import Any
 
 import dagster as dg
 import polars as pl
 
 from inferledger.catalog.rounds import formula_inputs
 from inferledger.release.parquet import describe
-from inferledger.release.validation import Verdict
+from inferledger.release.validation import RuleOutcome, Verdict
 from inferledger.schema import RESULTS, Table
 from inferledger.schema.frames import Tables
 from inferledger_assets.io_manager import VERSION
@@ -69,15 +70,29 @@ def check_results(report: Verdict, selected: Container[dg.AssetCheckKey]) -> Ite
     for outcome in report.rules:
         if dg.AssetCheckKey(dg.AssetKey(str(outcome.table)), outcome.rule) not in selected:
             continue
-        failure = {
-            "failing_rows": outcome.failing_rows,
-            "examples": dg.MetadataValue.json([{"key": row.key, "path": row.path} for row in outcome.examples]),
-        }
+        metadata: dict[str, Any] = {"rows_checked": outcome.rows_checked, "expectations": _expectations(outcome)}
+        if not outcome.passed:
+            examples = [{"key": row.key, "path": row.path} for row in outcome.examples]
+            metadata |= {"failing_rows": outcome.failing_rows, "examples": dg.MetadataValue.json(examples)}
         yield dg.AssetCheckResult(
             asset_key=outcome.table,
             check_name=outcome.rule,
             passed=outcome.passed,
             severity=dg.AssetCheckSeverity.ERROR if outcome.blocking else dg.AssetCheckSeverity.WARN,
             description=None if outcome.passed else outcome.explain(),
-            metadata={"rows_checked": outcome.rows_checked, **({} if outcome.passed else failure)},  # type: ignore[dict-item]
+            metadata=metadata,
         )
+
+
+def _expectations(outcome: RuleOutcome) -> dg.TableMetadataValue:
+    rows = [
+        {
+            "expectation": each.expectation_type,
+            "columns": ", ".join(each.columns),
+            "bounds": each.bounds,
+            "fails when": each.fails_when,
+        }
+        for each in outcome.expectations
+    ]
+    header = dg.TableSchema([dg.TableColumn(name) for name in ("expectation", "columns", "bounds", "fails when")])
+    return dg.MetadataValue.table([dg.TableRecord(dict(row)) for row in rows], header)

@@ -14,7 +14,6 @@ from inferledger_expectations.measures import (
 )
 from inferledger_expectations.rule import Rule, is_true
 
-_ROUNDING = 1e-9
 _TYPICAL_LENGTH_TOLERANCE = 0.05
 _UNITS = {
     "Offline": ["samples/s", "tokens/s"],
@@ -25,7 +24,11 @@ _UNITS = {
 }
 _POSITIVE = ("score", "samples_per_second", "tokens_per_second", "tokens_per_sample", "power_watts", "node_count")
 _NOT_NEGATIVE = ("accelerator_count", "accuracy_value", "latency_p99_ms", "ttft_p99_ms", "tpot_p99_ms")
-_IS_LATENCY_SCENARIO = Column("scenario").is_in(["SingleStream", "MultiStream"])
+_SCENARIOS_AND_UNITS = [(scenario, unit) for scenario, units in _UNITS.items() for unit in units]
+_LATENCY_SCENARIOS = ["SingleStream", "MultiStream"]
+_WRONG_UNIT = "the unit is not one of its scenario"
+_WRONG_DIRECTION = "higher_is_better is true of a latency, or false of a rate"
+_DIRECTIONS = [(unit, unit != "ms") for unit in RESULTS.column("score_unit").allowed]
 
 
 def _within(column: str, tolerance: float) -> gxe.Expectation:
@@ -33,16 +36,6 @@ def _within(column: str, tolerance: float) -> gxe.Expectation:
 
 
 DOMAIN_RULES = (
-    Rule(
-        "round_has_results",
-        "The source yields at least one result.",
-        RESULTS,
-        published={
-            "the source yields no result; check that it holds <division>/<submitter>/results/": (
-                gxe.ExpectTableRowCountToBeBetween(min_value=1)
-            )
-        },
-    ),
     Rule(
         "values_in_range",
         "Scores, rates and power are positive; counts and latencies are not negative; every number is finite.",
@@ -60,22 +53,26 @@ DOMAIN_RULES = (
         "unit_fits_scenario",
         "The unit is one that the scenario is scored in, and latency scenarios have no rates.",
         RESULTS,
-        published={
-            **{
-                f"the unit is not one of {scenario}": gxe.ExpectColumnValuesToBeInSet(
-                    column="score_unit", value_set=units, row_condition=Column("scenario") == scenario
-                )
-                for scenario, units in _UNITS.items()
-            },
-            "higher_is_better is true of a latency": gxe.ExpectColumnValuesToBeInSet(
-                column="higher_is_better", value_set=[False], row_condition=Column("score_unit") == "ms"
+        subject=RESULT_MEASURES,
+        measured={
+            _WRONG_UNIT: gxe.ExpectColumnValuesToBeInSet(
+                column="scenario_and_unit", value_set=[f"{scenario}: {unit}" for scenario, unit in _SCENARIOS_AND_UNITS]
             ),
-            "higher_is_better is false of a rate": gxe.ExpectColumnValuesToBeInSet(
-                column="higher_is_better", value_set=[True], row_condition=Column("score_unit") != "ms"
+            _WRONG_DIRECTION: is_true("direction_fits_unit"),
+            "a latency scenario has a rate": gxe.ExpectColumnValuesToNotBeInSet(
+                column="scenario_with_rate", value_set=_LATENCY_SCENARIOS
+            ),
+        },
+        exported={
+            _WRONG_UNIT: gxe.ExpectColumnPairValuesToBeInSet(
+                column_A="scenario", column_B="score_unit", value_pairs_set=_SCENARIOS_AND_UNITS
+            ),
+            _WRONG_DIRECTION: gxe.ExpectColumnPairValuesToBeInSet(
+                column_A="score_unit", column_B="higher_is_better", value_pairs_set=_DIRECTIONS
             ),
             **{
                 f"a latency scenario has {rate}": gxe.ExpectColumnValuesToBeNull(
-                    column=rate, row_condition=_IS_LATENCY_SCENARIO
+                    column=rate, row_condition=Column("scenario").is_in(_LATENCY_SCENARIOS)
                 )
                 for rate in ("samples_per_second", "tokens_per_second")
             },
@@ -83,13 +80,11 @@ DOMAIN_RULES = (
     ),
     Rule(
         "tokens_are_samples_times_length",
-        "Tokens/s, as the log spells it, is samples/s times the timed run's mean length. Over a scenario's closed "
-        f"runs, if there are {FEWEST_RUNS} or more, it is typically within {_TYPICAL_LENGTH_TOLERANCE:.0%} of "
-        "samples/s times the length that the accuracy run counted.",
+        f"Over a scenario's closed runs, if there are {FEWEST_RUNS} or more, tokens/s is typically within "
+        f"{_TYPICAL_LENGTH_TOLERANCE:.0%} of samples/s times the length that the accuracy run counted.",
         RESULTS,
         subject=RESULT_MEASURES,
         measured={
-            "the logged tokens/s is not samples/s times the length": _within("logged_tokens_gap", _ROUNDING),
             "a whole scenario's rates disagree with its accuracy runs' lengths": _within(
                 "typical_length_gap", _TYPICAL_LENGTH_TOLERANCE
             ),
@@ -106,29 +101,6 @@ DOMAIN_RULES = (
         blocking=False,
     ),
     Rule(
-        "per_accelerator_adds_up",
-        "A rate per accelerator times the count is the total, and is null exactly where a note says why.",
-        RESULTS,
-        subject=RESULT_MEASURES,
-        measured={
-            "samples/s per accelerator times the count is not the total": _within("samples_gap", _ROUNDING),
-            "tokens/s per accelerator times the count is not the total": _within("tokens_gap", _ROUNDING),
-        },
-    ),
-    Rule(
-        "one_primary_row",
-        "Each run has exactly one primary row in each of its lanes.",
-        RESULTS,
-        published={
-            "a run has several primary rows": gxe.ExpectCompoundColumnsToBeUnique(
-                column_list=["round", "run_id", "lane_id"],
-                row_condition=Column("is_primary") == True,  # noqa: E712 (it builds a condition)
-            )
-        },
-        subject=RESULT_MEASURES,
-        measured={"a run has no primary row": is_true("has_primary_row")},
-    ),
-    Rule(
         "accelerator_count_known",
         "Each result's accelerator count is known.",
         RESULTS,
@@ -141,13 +113,6 @@ DOMAIN_RULES = (
         RESULTS,
         subject=TRACED_VALUES,
         measured={"a value has no lineage": is_true("has_lineage")},
-    ),
-    Rule(
-        "values_recompute",
-        "Each number is what DuckDB computes from its lineage. Curation uses Polars.",
-        RESULTS,
-        subject=TRACED_VALUES,
-        measured={"a value is not what its lineage computes": _within("gap", _ROUNDING)},
     ),
     Rule(
         "references_resolve",

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import great_expectations as gx
 from great_expectations.data_context.types.base import ProgressBarsConfig
+from great_expectations.expectations.metadata_types import FailureSeverity
 
 from inferledger.release.dataset import Release
 from inferledger.schema import TABLES, Table
-from inferledger_expectations.run import RuleExpectation, suite_of
-from inferledger_expectations.structure import structure_rules
-from inferledger_expectations.suites import MEANING_RULES
+from inferledger_expectations.domain import DOMAIN_RULES
+from inferledger_expectations.structure import structure_rule
 
 
 def suite_files(release: Release | None) -> dict[str, bytes]:
@@ -63,6 +63,16 @@ def _tables_of(release: Release | None) -> list[Table]:
 
 
 def _suite(table: Table, *, with_warnings: bool) -> gx.ExpectationSuite:
-    rules = [*structure_rules([table]), *(rule for rule in MEANING_RULES if rule.table.name == table.name)]
-    claims = [RuleExpectation(rule, *each) for rule in rules for each in rule.published.items()]
-    return suite_of(table.name, (claim for claim in claims if claim.rule.blocking or with_warnings))
+    rules = [structure_rule(table), *(rule for rule in DOMAIN_RULES if rule.table.name == table.name)]
+    expectations = [
+        expectation.copy(
+            update={
+                "severity": FailureSeverity.CRITICAL if rule.blocking else FailureSeverity.WARNING,
+                "meta": {"rule": rule.name, "failure": failure},
+            }
+        )
+        for rule in rules
+        if rule.blocking or with_warnings
+        for failure, expectation in (*rule.published.items(), *rule.exported.items())
+    ]
+    return gx.ExpectationSuite(table.name, expectations=expectations)

@@ -33,6 +33,8 @@ class Rule:
     measured: Expectations = field(default_factory=dict)
     """Judged on the ``subject``, where no expectation can say it of the published columns alone."""
     blocking: bool = True
+    exported: Expectations = field(default_factory=dict)
+    """What ``measured`` says, said of the table's own columns. Too slow for a build, so only in exported suites."""
 
 
 def is_true(column: str) -> gxe.Expectation:

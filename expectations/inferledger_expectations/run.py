@@ -1,21 +1,19 @@
 """Running rules: one named suite for each table, and one for each subject that is measured from the tables."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-import duckdb
 import great_expectations as gx
 import polars as pl
 from great_expectations.data_context.types.base import ProgressBarsConfig
-from great_expectations.expectations.metadata_types import FailureSeverity
 
 from inferledger.release.validation import FailingRow, RuleOutcome
 from inferledger.schema import Table
 from inferledger.schema.frames import Tables
+from inferledger_expectations.describing import columns_read, described
 from inferledger_expectations.rule import Rule, Subject
-from inferledger_expectations.speed import configurations_remembered
 
 _MOST_EXAMPLES = 20
 
@@ -36,20 +34,6 @@ class _Breach(NamedTuple):
     """The ``key`` and ``path`` of each failing row. None if the expectation could not be run."""
 
 
-def suite_of(name: str, claims: Iterable[RuleExpectation]) -> gx.ExpectationSuite:
-    """Results come back in another order, so each expectation carries its position."""
-    expectations = [
-        claim.expectation.copy(
-            update={
-                "severity": FailureSeverity.CRITICAL if claim.rule.blocking else FailureSeverity.WARNING,
-                "meta": {"rule": claim.rule.name, "failure": claim.failure, "position": position},
-            }
-        )
-        for position, claim in enumerate(claims)
-    ]
-    return gx.ExpectationSuite(name, expectations=expectations)
-
-
 def run_rules(rules: Sequence[Rule], tables: Tables) -> list[RuleOutcome]:
     suites: dict[Subject, list[RuleExpectation]] = defaultdict(list)
     for rule in rules:
@@ -62,12 +46,12 @@ def run_rules(rules: Sequence[Rule], tables: Tables) -> list[RuleOutcome]:
     for subject, claims in suites.items():
         try:
             rows = subject.rows(tables)
-        except (pl.exceptions.PolarsError, duckdb.Error) as error:
+        except pl.exceptions.PolarsError as error:
             for claim in claims:
                 breaches[claim.rule] = [_Breach("the rule can't be run: " + str(error).partition("\n")[0])]
             continue
         rows_checked.update({claim.rule: max(rows.height, rows_checked[claim.rule]) for claim in claims})
-        for claim, result in _unmet(subject.name, claims, rows):
+        for claim, result in _validate(subject.name, claims, rows):
             breaches[claim.rule].append(_breach(claim, result, rows, subject.key))
     return [_outcome(rule, rows_checked[rule], breaches[rule]) for rule in rules]
 
@@ -85,40 +69,16 @@ def batch_definition() -> Any:
     return asset.add_batch_definition_whole_dataframe("all")
 
 
-def _unmet(name: str, claims: list[RuleExpectation], rows: pl.DataFrame) -> list[tuple[RuleExpectation, Any]]:
-    """Great Expectations hashes a whole batch, and copies it for each row condition. So batches are kept narrow."""
-    on_header: list[RuleExpectation] = []
-    conditional: list[RuleExpectation] = []
-    plain: list[RuleExpectation] = []
-    for claim in claims:
-        if isinstance(claim.expectation, gx.expectations.ExpectTableColumnsToMatchOrderedList):
-            on_header.append(claim)
-        else:
-            (conditional if getattr(claim.expectation, "row_condition", None) else plain).append(claim)
-    unmet = _validate(name, on_header, rows.clear())
-    for group in (plain, conditional):
-        named = {column for claim in group for column in _columns_read(claim.expectation)}
-        unmet += _validate(name, group, rows.select(named.intersection(rows.columns) or rows.columns))
-    return unmet
-
-
-def _columns_read(expectation: Any) -> list[str]:
-    """If this ever misses a column, the expectation crashes for lack of it, and its rule blocks."""
-    names = list(getattr(expectation, "column_list", ()))
-    names += filter(None, (getattr(expectation, field, None) for field in ("column", "column_A", "column_B")))
-    condition = getattr(expectation, "row_condition", None)
-    return [*names, condition.column.name] if condition else names
-
-
 def _validate(name: str, claims: list[RuleExpectation], rows: pl.DataFrame) -> list[tuple[RuleExpectation, Any]]:
     """Naming rows is the slow part, so only the expectations that fail are run again to name them."""
-    if not claims:
-        return []
-    batch = batch_definition().get_batch({"dataframe": rows.to_pandas(use_pyarrow_extension_array=True)})
+    named = {column for claim in claims for column in columns_read(claim.expectation)}
+    needed = rows.select(named.intersection(rows.columns) or rows.columns)  # Great Expectations hashes a whole batch.
+    batch = batch_definition().get_batch({"dataframe": needed.to_pandas(use_pyarrow_extension_array=True)})
 
     def failures(among: list[RuleExpectation], result_format: str) -> list[tuple[RuleExpectation, Any]]:
-        with configurations_remembered():
-            results = batch.validate(suite_of(name, among), result_format=result_format).results
+        # Results come back in another order, so each expectation carries its position.
+        numbered = [claim.expectation.copy(update={"meta": {"position": index}}) for index, claim in enumerate(among)]
+        results = batch.validate(gx.ExpectationSuite(name, numbered), result_format=result_format).results
         by_position = {result.expectation_config.meta["position"]: result for result in results}
         return [(claim, by_position[index]) for index, claim in enumerate(among) if not by_position[index].success]
 
@@ -154,4 +114,5 @@ def _outcome(rule: Rule, rows_checked: int, breaches: list[_Breach]) -> RuleOutc
         problems=[breach.problem for breach in breaches],
         examples=[FailingRow(*row) for row in failing.head(_MOST_EXAMPLES).rows()],
         table=rule.table.name,
+        expectations=[described(*each) for each in (*rule.published.items(), *rule.measured.items())],
     )

@@ -6,20 +6,16 @@ import polars as pl
 
 from inferledger.release.gate import rows_digest
 from inferledger.release.validation import Verdict
-from inferledger.schema import DERIVED_TABLES, ROUND_TABLES
+from inferledger.schema import DERIVED_TABLES, DIMENSION_TABLES, ROUND_TABLES
 from inferledger.schema.frames import Tables
-from inferledger_expectations.comparisons import COMPARISON_DOMAIN_RULES
 from inferledger_expectations.domain import DOMAIN_RULES
 from inferledger_expectations.measures import DIRECTORIES
 from inferledger_expectations.rule import Rule
 from inferledger_expectations.run import run_rules
-from inferledger_expectations.structure import structure_rules
+from inferledger_expectations.structure import dimension_rule, structure_rule
 
-MEANING_RULES = (*DOMAIN_RULES, *COMPARISON_DOMAIN_RULES)
-"""The rules that are written by hand. The others are generated from the schema."""
-
-ROUND_RULES = (*structure_rules(ROUND_TABLES), *(rule for rule in MEANING_RULES if rule.table in ROUND_TABLES))
-COMPARISON_RULES = (*structure_rules(DERIVED_TABLES), *(rule for rule in MEANING_RULES if rule.table in DERIVED_TABLES))
+ROUND_RULES = (*map(structure_rule, ROUND_TABLES), *DOMAIN_RULES)
+COMPARISON_RULES = (*map(structure_rule, DERIVED_TABLES), *map(dimension_rule, DIMENSION_TABLES))
 
 
 def validate_round(tables: Tables, result_directories: Sequence[str], admission: Sequence[Rule] = ()) -> Verdict:

@@ -31,11 +31,11 @@ def assert_each_suite_passes(dataset, out):
 def test_a_users_own_context_runs_each_suite_on_the_parquet(demo_dataset, tmp_path):
     assert_each_suite_passes(demo_dataset, tmp_path / "suites")
     results = pd.read_parquet(demo_dataset / "latest/results.parquet")
-    spoiled = results.assign(score=-1.0, score_unit="ms", is_primary=True, run_id="one")
+    spoiled = results.assign(score=-1.0, score_unit="ms", run_id=None)
     assert failed_rules(tmp_path / "suites/results.json", spoiled) == {
         "values_in_range",
         "unit_fits_scenario",
-        "one_primary_row",
+        "results_structure",
     }
 
 

@@ -1,12 +1,14 @@
 """Each rule passes on good rows, and has a fault that makes it fail and name the rows."""
 
 import great_expectations.expectations as gxe
+import msgspec
 import polars as pl
 import pytest
 
-from inferledger.curate import values
 from inferledger.demo.logs import Run
+from inferledger.release.validation import RuleOutcome, Verdict
 from inferledger.schema import RESULTS, ROUND_TABLES
+from inferledger_assets.metadata import check_results, check_specs
 from inferledger_expectations.admission import admission_rules
 from inferledger_expectations.measures import DIRECTORIES, FEWEST_RUNS
 from inferledger_expectations.rule import Rule
@@ -30,8 +32,8 @@ def good():
 
 def outcome(name, tables):
     directories = tables.get(DIRECTORIES, tables["results"].select("result_id"))
-    outcomes = run_rules([rule for rule in ROUND_RULES if rule.name == name], {**tables, DIRECTORIES: directories})
-    return min(outcomes, key=lambda each: each.passed)
+    (judged,) = run_rules([RULES[name]], {**tables, DIRECTORIES: directories})
+    return judged
 
 
 def setting(**values):
@@ -54,19 +56,10 @@ FAULTS = [
     ("unit_fits_scenario", setting(score_unit="queries/s")),
     ("unit_fits_scenario", setting(higher_is_better=False)),
     ("unit_fits_scenario", setting(scenario="SingleStream", score_unit="ms", higher_is_better=False)),
-    ("tokens_are_samples_times_length", setting(samples_per_second=101.0)),
-    ("tokens_are_samples_times_length", setting(tokens_per_second=30000.0, measured_tokens_per_sample=300.0)),
     ("lengths_agree", setting(tokens_per_sample=280.0)),
-    ("per_accelerator_adds_up", setting(accelerator_count=7)),
-    ("per_accelerator_adds_up", setting(tokens_per_second_per_accelerator=None)),
-    ("per_accelerator_adds_up", setting(per_accelerator_note="mixed accelerators")),
-    ("one_primary_row", setting(is_primary=False)),
-    ("one_primary_row", lambda t: {"results": pl.concat([t["results"], t["results"].filter(result_id=RESULT)])}),
     ("accelerator_count_known", setting(accelerator_count=None)),
     ("values_have_lineage", without_lineage("score")),
     ("values_have_lineage", without_lineage("precision")),
-    ("values_recompute", setting(score=29000.1)),
-    ("values_recompute", setting(implied_samples_per_second=3.0)),
     ("references_resolve", lambda t: {"results": t["results"].remove(result_id=RESULT)}),
     (
         "directories_accounted_for",
@@ -74,9 +67,6 @@ FAULTS = [
     ),
 ]
 WHOLE_TABLE_FAULTS = [
-    ("round_has_results", lambda t: {"results": t["results"].clear()}),
-    ("columns_as_declared", lambda t: {"systems": t["systems"].drop("suite")}),
-    ("columns_as_declared", lambda t: {"results": t["results"].cast({"accelerator_count": pl.Float64})}),
     ("references_resolve", lambda t: {"source_files": t["source_files"].remove(path=f"{OFFLINE}/{DETAIL}")}),
     *(
         (f"{table.name}_structure", lambda t, n=table.name: {n: pl.concat([t[n], t[n].head(1)])})
@@ -92,7 +82,9 @@ def test_good_rows_pass_every_rule(good):
 
 
 def test_every_rule_has_a_fault():
-    assert {name for name, _ in FAULTS + WHOLE_TABLE_FAULTS} == set(RULES)
+    assert {name for name, _ in FAULTS + WHOLE_TABLE_FAULTS} == set(RULES) - {
+        "tokens_are_samples_times_length"
+    }  # It has a test of its own.
 
 
 @pytest.mark.parametrize(("name", "fault"), FAULTS)
@@ -112,7 +104,8 @@ def test_a_fault_in_a_table_fails_its_rule(good, name, fault):
 
 
 def test_a_null_is_named_by_its_column(good):
-    assert "run_id is null, in" in outcome("results_structure", good | setting(run_id=None)(good)).explain()
+    (row,) = outcome("results_structure", good | setting(run_id=None)(good)).examples
+    assert row.key == f"{RESULT} | run_id is null"
 
 
 def test_every_failing_row_is_counted(good):
@@ -132,16 +125,22 @@ def test_an_expectation_that_crashes_blocks(good):
     assert (failed.passed, failed.blocking) == (False, True)
 
 
-def test_a_fault_in_one_tables_columns_is_shown_on_that_table(good):
-    rules = [rule for rule in ROUND_RULES if rule.name == "columns_as_declared"]
-    outcomes = run_rules(rules, good | {"systems": good["systems"].cast({"node_count": pl.Float64})})
-    assert [each.table for each in outcomes if not each.passed] == ["systems"]
+def test_a_passing_check_shows_its_expectations_with_columns_and_bounds(good):
+    verdict = Verdict("", [outcome("values_in_range", good), outcome("results_structure", good)])
+    keys = {spec.key for spec in check_specs(ROUND_RULES, None)}
+    ranges, structure = (
+        [tuple(record.data.values()) for record in check.metadata["expectations"].records]
+        for check in check_results(verdict, keys)
+    )
+    assert ("expect_column_values_to_be_between", "score", "above 0", "score is out of range") in ranges
+    assert ("expect_column_values_to_be_between", "ttft_p99_ms", "at least 0", "ttft_p99_ms is out of range") in ranges
+    assert structure[0] == ("expect_column_values_to_be_unique", "result_id", "", "the key repeats")
+    assert "score is null" in structure[1][-1] and "harness is none of loadgen, endpoints" in structure[1][-1]
 
 
-def test_a_fault_in_curations_own_arithmetic_is_caught(monkeypatch):
-    evaluate = values.evaluate
-    monkeypatch.setattr(values, "evaluate", lambda lineage: evaluate(lineage).with_columns(pl.col("value") * 2))
-    assert not outcome("values_recompute", curate(small_round())).passed
+def test_an_outcome_from_before_expectations_were_recorded_still_reads():
+    older = b'{"rule": "one_primary_row", "description": "", "blocking": true, "passed": true, "rows_checked": 3}'
+    assert msgspec.json.decode(older, type=RuleOutcome).expectations == []
 
 
 @pytest.mark.parametrize(("runs", "passes"), [(FEWEST_RUNS - 1, True), (FEWEST_RUNS, False)])

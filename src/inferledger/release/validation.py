@@ -10,6 +10,14 @@ class FailingRow(msgspec.Struct, frozen=True):
     path: str | None = None
 
 
+class DescribedExpectation(msgspec.Struct, frozen=True):
+    expectation_type: str
+    columns: list[str]
+    bounds: str
+    """Its limits or its set of values, in words. Empty if it has neither."""
+    fails_when: str
+
+
 class RuleOutcome(msgspec.Struct, frozen=True, omit_defaults=True):
     rule: str
     description: str
@@ -22,6 +30,8 @@ class RuleOutcome(msgspec.Struct, frozen=True, omit_defaults=True):
     examples: list[FailingRow] = []
     table: str | None = None
     """The table that the rule is about. Older releases don't say."""
+    expectations: list[DescribedExpectation] = []
+    """All that the rule expects, met or not. Older releases don't say."""
 
     def explain(self, most: int = 3) -> str:
         rows = ", ".join(row.key + (f" ({row.path})" if row.path else "") for row in self.examples[:most])
