@@ -37,6 +37,16 @@ def _within(column: str, tolerance: float) -> gxe.Expectation:
 
 DOMAIN_RULES = (
     Rule(
+        "round_has_results",
+        "The source yields at least one result.",
+        RESULTS,
+        published={
+            "the source yields no result; check that it holds <division>/<submitter>/results/": (
+                gxe.ExpectTableRowCountToBeBetween(min_value=1)
+            )
+        },
+    ),
+    Rule(
         "values_in_range",
         "Scores, rates and power are positive; counts and latencies are not negative; every number is finite.",
         RESULTS,

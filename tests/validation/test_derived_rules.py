@@ -85,3 +85,9 @@ def test_a_run_that_falls_to_almost_nothing_is_published(tmp_path):
     (pair,) = pl.read_parquet(tmp_path / "out/latest/progress.parquet").to_dicts()
     assert (pair["base_score"], pair["score"]) == (100_000, 0.0003)
     assert pair["samples_change"] == pytest.approx(3e-9 - 1, abs=1e-15)
+
+
+def test_with_no_passing_round_the_build_says_why(tmp_path):
+    commit_files(tmp_path / "repo", {"README.md": "No results.\n"})
+    failed = run("build", "--repo", f"v6.0={tmp_path / 'repo'}", "--out", tmp_path / "out", code=1)
+    assert "yields no result" in failed.stderr

@@ -67,6 +67,7 @@ FAULTS = [
     ),
 ]
 WHOLE_TABLE_FAULTS = [
+    ("round_has_results", lambda t: {"results": t["results"].clear()}),
     ("references_resolve", lambda t: {"source_files": t["source_files"].remove(path=f"{OFFLINE}/{DETAIL}")}),
     *(
         (f"{table.name}_structure", lambda t, n=table.name: {n: pl.concat([t[n], t[n].head(1)])})
