@@ -29,7 +29,6 @@ _FILTERS: dict[str, dict[str, Any]] = {
     "include-invalid": {"is_flag": True, "help": "Keep runs that are not valid."},
     "include-unofficial": {"is_flag": True, "help": "Keep results that the round's own table lacks or contradicts."},
 }
-_OTHER_FLAGS = {"tier": ["--accuracy-tier"], "count": ["--accelerator-count"]}
 _ALWAYS_REPEATABLE = ("tier", "availability", "accelerator", "count", "precision")
 
 
@@ -46,7 +45,7 @@ def filter_options(
             if name == "round":
                 # INFERLEDGER_ROUND belongs to `build`, where it is a list that may name refs.
                 settings["envvar"] = f"INFERLEDGER_{command_name.upper()}_ROUND"
-            command = option(f"--{name}", *_OTHER_FLAGS.get(name, []), name.replace("-", "_"), **settings)(command)
+            command = option(f"--{name}", **settings)(command)
         return command
 
     return add_options

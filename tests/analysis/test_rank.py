@@ -105,7 +105,7 @@ def test_ways_to_name_a_lane(systems, options, expected):
         ("--benchmark whisper --tier 99", "no accuracy tier '99'"),
         ("--benchmark whisper --max-ttft-ms 5", "logs no TTFT"),
         ("--benchmark llama2-70b --scenario Server --max-tpot-ms nan", "above 0"),
-        ("--benchmark whisper --cheapest-first", "--prices FILE"),
+        ("--benchmark whisper --by cost", "--prices FILE"),
         ("--benchmark whisper --prices nowhere.csv", "nowhere.csv can't be read"),
         ("--lane closed", "no lane 'closed'"),
     ],
@@ -155,8 +155,8 @@ def test_costs(priced):
     assert "has no price for: NVIDIA GB200, NVIDIA H200 SXM 141GB." in done.stderr
 
 
-def test_cheapest_first(priced):
-    rows = json.loads(priced("b200,9\nH200 NVL,1.17\n", *LLAMA, "--cheapest-first").stdout)
+def test_by_cost_puts_the_cheapest_first(priced):
+    rows = json.loads(priced("b200,9\nH200 NVL,1.17\n", *LLAMA, "--by", "cost").stdout)
     assert [row["system_id"] for row in rows] == ["terse", "fast", "rack", "wordy", "single", "cpu"]
 
 

@@ -21,8 +21,6 @@ from inferledger_cli.question_options import filter_options
 )
 @option(
     "--count",
-    "--accelerator-count",
-    "count",
     type=click.IntRange(1, 10**9),
     required=True,
     envvar="INFERLEDGER_PLACE_COUNT",

@@ -1,9 +1,7 @@
-from pathlib import Path
 from typing import Any
 
 import click
 
-from inferledger.errors import UsageError
 from inferledger_cli.options import option, reading_options
 from inferledger_cli.output import print_json, progress
 from inferledger_cli.question_options import filter_options, prices_option
@@ -14,24 +12,15 @@ from inferledger_cli.question_options import filter_options, prices_option
 @option(
     "--by",
     type=click.Choice(["performance", "energy", "cost"], case_sensitive=False),
+    default="performance",
     envvar="INFERLEDGER_RANK_BY",
     help="The order. energy is measured joules per sample, and cost needs --prices. Default: performance.",
 )
 @option("--best-per-accelerator", is_flag=True, help="Keep only the best run on each accelerator.")
 @option("--best-per-system", is_flag=True, help="Keep only the best run of each system.")
 @prices_option
-@option("--cheapest-first", is_flag=True, help="The same as --by cost: order by cost per thousand samples.")
 @reading_options
-def command(
-    *,
-    by: Any,
-    prices: Path | None,
-    cheapest_first: bool,
-    dataset: str,
-    release_id: str | None,
-    as_json: bool,
-    **choices: Any,
-) -> None:
+def command(*, dataset: str, release_id: str | None, as_json: bool, **choices: Any) -> None:
     """Rank one lane's runs by samples/s per accelerator.
 
     SingleStream and MultiStream are ranked by score. By default only closed, Available and valid results count,
@@ -46,10 +35,7 @@ def command(
     import inferledger
     from inferledger_cli.answers.ranking import print_ranking, print_remarks
 
-    if cheapest_first and by not in (None, "cost"):
-        raise UsageError(f"--cheapest-first and --by {by} are two orders. Give one of them.")
-    order: Any = by or ("cost" if cheapest_first else "performance")
-    ranking = inferledger.rank(inferledger.open(dataset, release_id), by=order, prices=prices, **choices)
+    ranking = inferledger.rank(inferledger.open(dataset, release_id), **choices)
     if as_json:
         print_json(ranking.rows.to_dicts())
         print_remarks(ranking, progress)
