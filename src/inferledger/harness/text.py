@@ -18,9 +18,18 @@ DAMAGE = "\ufffd"
 
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
-# NULs at either end of a line are padding. Beside a digit only one is, a C string's last: more may have been digits.
-_PADDING = re.compile(r"\0(?:(?<![0-9.\0]\0)\0*+(?=\r?\n)|(?<!\0\0)(?=\r?\n)|(?<=\n\0)(?:\0*+(?![0-9.])|(?!\0)))")
-_HOLE = re.compile(r"(?<![0-9.])[0-9.]*+(?:\0|(?<=[0-9.])\ufffd++(?=[0-9.]))[0-9.\0\ufffd]*+")
+_NULS = re.compile(r"\0\0*")  # A pattern that begins with a plain character is searched for much faster than \0+.
+_NUMBER_CHARACTERS = "0123456789."
+_HOLE = re.compile(
+    r"""
+    (?<![0-9.]) [0-9.]*+                      # What is left of a number before the hole, from its start.
+    (?: \0                                    # The hole is a NUL,
+      | (?<=[0-9.]) \ufffd++ (?=[0-9.])       # or stray bytes in the middle of a number.
+    )
+    [0-9.\0\ufffd]*+                          # What is left after it, with any further holes.
+    """,
+    re.VERBOSE,
+)
 _MOST_PROBLEMS = 20
 
 
@@ -35,8 +44,18 @@ def to_utf8(data: bytes) -> bytes:
 
 def without_holes(text: str) -> str:
     """Padding goes. Other NULs become ``DAMAGE``, as does all of a number that they touch or a stray byte splits."""
-    text = _PADDING.sub("", text.strip("\0"))
+    text = _NULS.sub(lambda nuls: "" if _is_padding(nuls) else nuls[0], text.strip("\0"))
     return _HOLE.sub(DAMAGE, text) if "\0" in text or DAMAGE in text else text
+
+
+def _is_padding(nuls: re.Match[str]) -> bool:
+    """Whether a run of NULs, which is at neither end of the whole text, can be dropped without changing a value."""
+    text, start, end = nuls.string, nuls.start(), nuls.end()
+    before, after = text[start - 1], text[end]
+    starts_or_ends_a_line = before == "\n" or text.startswith(("\n", "\r\n"), end)
+    # One NUL is how C ends a string. Several beside a number may have overwritten its digits.
+    may_hide_digits = end - start > 1 and (before in _NUMBER_CHARACTERS or after in _NUMBER_CHARACTERS)
+    return starts_or_ends_a_line and not may_hide_digits
 
 
 def decode(data: bytes) -> str:

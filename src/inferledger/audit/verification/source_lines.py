@@ -1,4 +1,7 @@
-"""Upstream's bytes against what the rows say of them. It looks for their text, so it holds for any release."""
+"""Checking that each published value stands on the source line that its row names.
+
+This searches the line for the value's text and uses no parser, so it can check a release that any version made.
+"""
 
 import json
 import math
@@ -25,7 +28,11 @@ _NUMBER_GOES_ON = re.compile(r"[0-9]|\.[0-9]|[eE][-+]?[0-9]")
 
 
 class _Claim(NamedTuple):
-    """That some lines hold a text or, with none, readings of which ``input_value`` is the sum or the count."""
+    """What a row says about the lines from ``line`` to ``line_end`` of a source file.
+
+    Most rows say that the lines hold ``raw_text`` under ``log_key``. A row about power has a ``span_name`` instead. It
+    says that the lines hold power readings, and that ``span_value`` is their sum or their count.
+    """
 
     line: int
     line_end: int | None
@@ -160,6 +167,10 @@ def _refute_span(claim: _Claim, lines: Sequence[bytes]) -> str | None:
 
 
 def _has_stretch(terms: Sequence[float], total: float) -> bool:
-    """A file whose lines end in a bare CR is one line, so all that is claimed is some stretch of its readings."""
-    sums = {round(so_far, 6) for so_far in accumulate(terms, initial=0.0)}
-    return total != 0 and any(round(so_far + total, 6) in sums for so_far in sums)
+    """Whether some consecutive terms add up to the total.
+
+    A file whose lines end in a bare CR is one line to git, so line numbers can't say which of its readings were used.
+    """
+    running_sums = {round(so_far, 6) for so_far in accumulate(terms, initial=0.0)}
+    # The sum of a stretch is the difference between two running sums.
+    return total != 0 and any(round(start + total, 6) in running_sums for start in running_sums)
