@@ -42,7 +42,7 @@ def data_docs(release: Release) -> dict[str, bytes]:
             validation = context.validation_definitions.add(
                 gx.ValidationDefinition(name=table.name, data=batch, suite=suite)
             )
-            rows = release.table(table.name).to_pandas(use_pyarrow_extension_array=True)
+            rows = release.scan_stored(table.name).collect().to_pandas(use_pyarrow_extension_array=True)
             validation.run(batch_parameters={"dataframe": rows}, run_id=gx.RunIdentifier(run_name=release.id))
         context.build_data_docs(site_names=["release"])
         files = (path for path in sorted(Path(site).rglob("*")) if path.is_file())
@@ -50,13 +50,13 @@ def data_docs(release: Release) -> dict[str, bytes]:
 
 
 def _tables_of(release: Release | None) -> list[Table]:
-    """The declared tables, less the tables and columns that an older release lacks."""
+    """The declared tables and columns that the release's files hold, since the suites are run on those files."""
     if release is None:
         return list(TABLES.values())
     tables = []
     for table in TABLES.values():
-        if table.name in release.table_names:
-            held = release.scan(table.name).collect_schema().names()
+        if table.name in release.stored_names:
+            held = release.scan_stored(table.name).collect_schema().names()
             columns = tuple(table.column(name) for name in held if name in table.column_names)
             tables.append(replace(table, columns=columns))
     return tables
