@@ -15,7 +15,7 @@ from inferledger.report.blocks import Block
 from inferledger.report.colours import with_colours
 from inferledger.report.standings import contenders, with_standings
 from inferledger.rounds import round_number
-from inferledger.schema import RESULTS, SYSTEMS
+from inferledger.schema import RESULTS, SYSTEMS, Column, label_of
 
 RESULTS_PER_BLOCK = 250
 SYSTEMS_PER_BLOCK = 100
@@ -94,12 +94,22 @@ def core_block(release: Release, results: pl.DataFrame, systems: pl.DataFrame) -
         "contenders": contenders(results),
         "scaling": _pairs(release.table("scaling").filter("base_is_smallest"), results, _SCALING),
         "progress": _pairs(release.table("progress"), results, _PROGRESS),
-        "column_notes": {column.name: {"description": column.description, "unit": column.unit} for column in columns},
+        "column_notes": {column.name: _note(column) for column in columns},
         "caveat_words": caveat_wording(),
         "finding_meanings": {code: kind.meaning for code, kind in finding_kinds().items()},
         "token_bases": TOKEN_BASES,
         "results_per_block": RESULTS_PER_BLOCK,
         "systems_per_block": SYSTEMS_PER_BLOCK,
+    }
+
+
+def _note(column: Column) -> dict[str, object]:
+    is_derived = bool(column.formula and column.unit)
+    return {
+        "label": label_of(column.name),
+        "description": column.description,
+        "unit": column.unit,
+        "is_derived": is_derived,
     }
 
 

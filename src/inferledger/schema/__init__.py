@@ -21,6 +21,14 @@ COMPARED_TABLES = (RESULTS, SYSTEMS, LATENCIES, ACCURACY, COMPLIANCE, *DERIVED_T
 
 TABLES = {table.name: table for table in (*ROUND_TABLES, *DERIVED_TABLES, CHANGES)}
 
+_LABELS = {column.name: column.label for column in (*RESULTS.columns, *SYSTEMS.columns)}
+
+
+def label_of(name: str) -> str:
+    """What the commands, the page and evidence packs call a column of ``results`` or ``systems``."""
+    return _LABELS.get(name) or name.replace("_", " ").capitalize()
+
+
 __all__ = [
     "ACCURACY",
     "CHANGES",
@@ -44,4 +52,5 @@ __all__ = [
     "TRACED_COLUMNS",
     "Column",
     "Table",
+    "label_of",
 ]

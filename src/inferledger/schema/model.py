@@ -20,6 +20,8 @@ class Column:
     """SQL over the row's other columns. This text is what runs, and what lineage publishes."""
     only_where: str | None = None
     """SQL for the rows that the formula applies to."""
+    label: str | None = None
+    """What people call it, without the unit, where its name with spaces won't do. Read it through ``label_of``."""
 
     @property
     def is_numeric(self) -> bool:

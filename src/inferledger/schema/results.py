@@ -62,6 +62,7 @@ _SCORE = (
         "is_valid",
         "bool",
         "LoadGen's verdict. For the endpoints harness: the run completed and no sample failed.",
+        label="Valid run",
     ),
     Column("derived_from_scenario", "string", "Set only where the log is of another scenario.", allowed=SCENARIOS),
     Column(
@@ -87,20 +88,29 @@ _RATES = (
         "samples_per_second",
         "float64",
         "As measured (Server: completed). Null on latency scenarios.",
+        label="Samples/s, total",
         unit="samples/s",
     ),
     Column(
         "tokens_per_second",
         "float64",
         "Output tokens, as measured. Null on latency scenarios. Longer answers raise it.",
+        label="Tokens/s, total",
         unit="tokens/s",
     ),
-    Column("sample_count", "int64", "The samples of the timed run.", unit="samples"),
-    Column("tokens_per_sample", "float64", "TOKENS_PER_SAMPLE of the accuracy run.", unit="tokens"),
+    Column("sample_count", "int64", "The samples of the timed run.", label="Samples in the timed run", unit="samples"),
+    Column(
+        "tokens_per_sample",
+        "float64",
+        "TOKENS_PER_SAMPLE of the accuracy run.",
+        label="Tokens per sample, accuracy run",
+        unit="tokens",
+    ),
     Column(
         "measured_tokens_per_sample",
         "float64",
         "The mean output length of the timed run.",
+        label="Tokens per sample",
         unit="tokens",
         formula="tokens_per_second / samples_per_second",
     ),
@@ -115,14 +125,22 @@ _RATES = (
         "implied_samples_per_second",
         "float64",
         "The common shortcut, kept as a cross-check. Prefer `samples_per_second`.",
+        label="Samples/s implied by tokens",
         unit="samples/s",
         formula="tokens_per_second / tokens_per_sample",
     ),
-    Column("reference_tokens_per_sample", "float64", "The benchmark's reference output length.", unit="tokens"),
+    Column(
+        "reference_tokens_per_sample",
+        "float64",
+        "The benchmark's reference output length.",
+        label="Reference length",
+        unit="tokens",
+    ),
     Column(
         "normalized_tokens_per_second",
         "float64",
         "Tokens/s if every answer had the reference length.",
+        label="Tokens/s at the reference length",
         unit="tokens/s",
         formula="samples_per_second * reference_tokens_per_sample",
     ),
@@ -137,6 +155,7 @@ _ACCELERATORS = (
         "samples_per_second_per_accelerator",
         "float64",
         "Derived here, and not verified by MLCommons.",
+        label="Samples/s per accelerator",
         unit="samples/s",
         formula="samples_per_second / accelerator_count",
         only_where=_COMPARABLE,
@@ -145,6 +164,7 @@ _ACCELERATORS = (
         "tokens_per_second_per_accelerator",
         "float64",
         "Derived here, and not verified by MLCommons.",
+        label="Tokens/s per accelerator",
         unit="tokens/s",
         formula="tokens_per_second / accelerator_count",
         only_where=_COMPARABLE,
@@ -153,6 +173,7 @@ _ACCELERATORS = (
         "accelerator_seconds_per_sample",
         "float64",
         "Accelerator time for one sample. Derived here, and not verified by MLCommons.",
+        label="Accelerator time per sample",
         unit="s",
         formula="accelerator_count / samples_per_second",
         only_where=_COMPARABLE,
@@ -161,20 +182,50 @@ _ACCELERATORS = (
 )
 
 _LATENCY = (
-    Column("latency_p99_ms", "float64", "End to end, per query. Null in Offline and on derived results.", unit="ms"),
-    Column("ttft_p99_ms", "float64", "Time to first token. Null in Offline.", unit="ms"),
-    Column("tpot_p99_ms", "float64", "Time per output token. Null in Offline.", unit="ms"),
-    Column("latency_limit_ms", "float64", "The end-to-end limit, as logged; else the closed division's.", unit="ms"),
-    Column("ttft_limit_ms", "float64", "The TTFT limit, as logged; else the closed division's.", unit="ms"),
-    Column("tpot_limit_ms", "float64", "The TPOT limit, as logged; else the closed division's.", unit="ms"),
+    Column(
+        "latency_p99_ms",
+        "float64",
+        "End to end, per query. Null in Offline and on derived results.",
+        label="p99 latency",
+        unit="ms",
+    ),
+    Column("ttft_p99_ms", "float64", "Time to first token. Null in Offline.", label="p99 TTFT", unit="ms"),
+    Column("tpot_p99_ms", "float64", "Time per output token. Null in Offline.", label="p99 TPOT", unit="ms"),
+    Column(
+        "latency_limit_ms",
+        "float64",
+        "The end-to-end limit, as logged; else the closed division's.",
+        label="Latency limit",
+        unit="ms",
+    ),
+    Column(
+        "ttft_limit_ms",
+        "float64",
+        "The TTFT limit, as logged; else the closed division's.",
+        label="TTFT limit",
+        unit="ms",
+    ),
+    Column(
+        "tpot_limit_ms",
+        "float64",
+        "The TPOT limit, as logged; else the closed division's.",
+        label="TPOT limit",
+        unit="ms",
+    ),
 )
 
 _QUALITY = (
     Column("precision", "string", "The weights' type as declared, normalised. Null where the files contradict it."),
     Column("declared_precision", "string", "`weight_data_types`, as the measurements file has it."),
     Column("accuracy_metric", "string", "The benchmark's headline metric. `accuracy` has the others."),
-    Column("accuracy_value", "float64", "Its value, on the scale of its bounds."),
-    Column("accuracy_sample_count", "int64", "The samples that the accuracy run scored, if it says.", unit="samples"),
+    Column("accuracy_value", "float64", "Its value, on the scale of its bounds.", label="Headline accuracy"),
+    Column(
+        "accuracy_sample_count",
+        "int64",
+        "The samples that the accuracy run scored, if it says.",
+        label="Samples in the accuracy run",
+        unit="samples",
+    ),
     Column(
         "meets_accuracy_target",
         "bool",
@@ -183,17 +234,35 @@ _QUALITY = (
 )
 
 _POWER = (
-    Column("power_watts", "float64", "Mean measured power of the whole system during the timed run.", unit="W"),
-    Column("energy_per_query_joules", "float64", "The official figure of SingleStream and MultiStream.", unit="J"),
+    Column(
+        "power_watts",
+        "float64",
+        "Mean measured power of the whole system during the timed run.",
+        label="Measured power",
+        unit="W",
+    ),
+    Column(
+        "energy_per_query_joules",
+        "float64",
+        "The official figure of SingleStream and MultiStream.",
+        label="Energy per query",
+        unit="J",
+    ),
     Column(
         "joules_per_sample",
         "float64",
         "From measured power only. On latency scenarios, a query's energy over its samples.",
+        label="Energy per sample",
         unit="J",
         formula="power_watts / samples_per_second",
     ),
     Column(
-        "joules_per_token", "float64", "From measured power only.", unit="J", formula="power_watts / tokens_per_second"
+        "joules_per_token",
+        "float64",
+        "From measured power only.",
+        label="Energy per token",
+        unit="J",
+        formula="power_watts / tokens_per_second",
     ),
 )
 
@@ -221,23 +290,29 @@ _RUN = (
         "run_started_at",
         "timestamp",
         "When the timed run started, by the submitter's clock, which is sometimes wrong.",
+        label="Run started",
     ),
-    Column("loadgen_version", "string", "As the timed run's log gives it, without the commit."),
+    Column(
+        "loadgen_version", "string", "As the timed run's log gives it, without the commit.", label="LoadGen version"
+    ),
     Column(
         "target_samples_per_second",
         "float64",
         "The load that the submitter chose for Server and Interactive, or the rate expected of Offline. Null on "
         "latency scenarios and derived results.",
+        label="Target rate",
         unit="samples/s",
     ),
-    Column("min_duration_ms", "int64", "The least time that the run was set to last.", unit="ms"),
+    Column(
+        "min_duration_ms", "int64", "The least time that the run was set to last.", label="Minimum duration", unit="ms"
+    ),
 )
 
 _DECLARED = (
     Column("weights", "string", "`starting_weights_filename`, as the measurement file has it."),
     Column("weight_transformations", "string", "What was done to those weights, as the measurement file has it."),
     Column("input_precision", "string", "`input_data_types`, normalised as `precision` is."),
-    Column("is_retrained", "bool", "`retraining`, where its text is a clear yes or no."),
+    Column("is_retrained", "bool", "`retraining`, where its text is a clear yes or no.", label="Retrained"),
     Column(
         "model_variant",
         "string",

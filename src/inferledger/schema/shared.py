@@ -23,10 +23,15 @@ ACCELERATOR = Column(
     "Null where none is named.",
 )
 DECLARED_ACCELERATOR = Column("declared_accelerator", "string", "`accelerator_model_name`, as the system file has it.")
-ACCELERATOR_COUNT = Column("accelerator_count", "int64", "The true total over all nodes; 0 for CPU-only.")
-NODE_COUNT = Column("node_count", "int64", "The declared number of nodes.")
+ACCELERATOR_COUNT = Column(
+    "accelerator_count", "int64", "The true total over all nodes; 0 for CPU-only.", label="Accelerators"
+)
+NODE_COUNT = Column("node_count", "int64", "The declared number of nodes.", label="Nodes")
 PER_ACCELERATOR_NOTE = Column(
-    "per_accelerator_note", "string", "Why there are no per-accelerator figures. Null where they apply."
+    "per_accelerator_note",
+    "string",
+    "Why there are no per-accelerator figures. Null where they apply.",
+    label="Why no figure per accelerator",
 )
 POWER_MODE = Column(
     "power_mode",
