@@ -35,10 +35,19 @@ def test_text_splits_the_gap(compare):
     assert "count tokens differently" not in text and "not verified by MLCommons" in text
 
 
+def test_words_and_token_ids_get_no_ratio_in_tokens_and_no_gap_in_length(compare):
+    found = json.loads(compare("wordy whisper", "terse whisper", "--json").stdout)
+    compared = {name: ratio for name, ratio in found["ratios"].items() if ratio is not None}
+    per_sample = {"samples_per_second": 0.96, "samples_per_second_per_accelerator": 0.96}
+    assert compared == approx(per_sample | {"accelerator_seconds_per_sample": 1 / 0.96})
+    assert found["token_gap"] is None
+    text = compare("wordy whisper", "terse whisper").stdout
+    assert "count tokens differently" in text and "generation length" not in text
+
+
 @pytest.mark.parametrize(
     ("a", "b", "said"),
     [
-        ("wordy whisper", "terse whisper", "harnesses count tokens differently (75.0 a sample against 63.5)"),
         ("soon", FAST, "A was not submitted as Available: it is preview"),
         (FAST, "broken", "B is not a valid run"),
         ("disputed", FAST, "A differs from the official table"),

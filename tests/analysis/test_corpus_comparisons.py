@@ -44,7 +44,8 @@ def test_two_systems_meet_a_tight_latency_budget(corpus_dataset):
 def test_whisper_harnesses_count_differently(corpus_dataset):
     pair = "v6.0 RedHat 8xH200 whisper", "v6.0 Dell H200_NVL whisper"
     found = json.loads(run("compare", *pair, "--dataset", corpus_dataset, "--json").stdout)
-    assert [round(found["token_gap"][name] - 1, 2) for name in ("tokens_per_second", "throughput")] == [0.14, -0.04]
+    assert (found["token_gap"], found["ratios"]["tokens_per_second"]) == (None, None)
+    assert round(found["ratios"]["samples_per_second"] - 1, 2) == -0.04
     assert "harnesses count tokens differently" in run("compare", *pair, "--dataset", corpus_dataset).stdout
 
 

@@ -49,7 +49,7 @@ def test_a_new_pack_cannot_pass_for_an_old_one_or_drop_its_declarations(demo_dat
     run("evidence", "v6.0 Cometx8/llama2-70b-99/Offline", "--dataset", demo_dataset, "--out", pack)
     members = members_of(pack)
     del members["rows/declarations.json"]
-    members["pack.json"] = members["pack.json"].replace(b'"pack_format": 2', b'"pack_format": 1')
+    members["pack.json"] = members["pack.json"].replace(b'"pack_format": 3', b'"pack_format": 1')
     places = verify(repack(pack, members))["places"]
     assert ("mismatch", None, None, None, "pack.json", None) in places
     assert ("mismatch", "declarations", None, None, None, None) in places

@@ -159,7 +159,7 @@ def test_a_file_added_or_removed_is_named(pack, verify):
         ({"/outside": b""}, "leaves the pack"),
         ({"a\\..\\b": b""}, "leaves the pack"),
         ({"pack.json": b"[]"}, "pack.json can't be read"),
-        ({"pack.json": b'{"pack_format": 3}'}, "newer format 3"),
+        ({"pack.json": b'{"pack_format": 99}'}, "newer format 99"),
         ({"manifest.json": b"{"}, "manifest.json is damaged"),
         ({"rows/results.json": b'[{"score": "high"}]'}, "rows/results.json can't be read"),
         ({"rows/results.json": b"[" * 100_000}, "rows/results.json can't be read"),

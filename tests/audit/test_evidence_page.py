@@ -49,15 +49,18 @@ def files():
 
 
 @pytest.fixture
-def evidence(tmp_path_factory, tmp_path):
-    """The command's outcome, and the pack's page."""
-
+def dataset(tmp_path_factory):
     def make(folder):
         commit_files(folder / "inference_results_v6.0", files())
         commit_files(folder / "inference_results_v5.1", result(BOX, Run("Offline", 50, 290, latency_ms=11)))
         run("build", "--source", folder, "--out", folder / "dataset", "--cache", folder / "cache")
 
-    dataset = made_once(tmp_path_factory, "evidence-page", make) / "dataset"
+    return made_once(tmp_path_factory, "evidence-page", make) / "dataset"
+
+
+@pytest.fixture
+def evidence(dataset, tmp_path):
+    """The command's outcome, and the pack's page."""
 
     def call(*arguments):
         named = [f"v6.0/{text}" if text.startswith(("closed/", "open/")) else text for text in arguments]
@@ -85,8 +88,19 @@ def test_two_results_of_one_lane_carry_their_ratio_and_the_doubts_of_both(eviden
     ]
     assert "accuracy_missing" in json.loads(text)["ratios"][0]["caveats"]
     section = page.partition('id="ratio-1"')[2].partition("</section>")[0]
-    for words in ("Result 1 over result 3", "0.800", "A is in doubt: the accuracy is not shown", "16 (nodes: 2)"):
+    for words in ("Result 1 over result 3", "0.800", "A is in doubt: the accuracy is not shown"):
         assert words in section
+    assert 'Accelerators</th><td data-label="A">16</td><td data-label="B">8</td>' in section
+
+
+@pytest.mark.parametrize("pair", [(RACK, BOX), (WORDS, TOKEN_IDS)])
+def test_a_pack_and_compare_say_the_same_of_two_results(evidence, dataset, pair):
+    (packed,) = json.loads(evidence(*pair, "--json")[0])["ratios"]
+    compared = json.loads(run("compare", *(f"v6.0/{name}" for name in pair), "--dataset", dataset, "--json").stdout)
+    figures = {each["column"]: each["ratio"] for each in packed["figures"]}
+    assert figures.items() <= compared["ratios"].items() and figures.get("score") == compared["ratios"]["score"]
+    assert packed["differences"] == compared["differences"]
+    assert packed["notes"] and set(packed["notes"]) <= set(compared["notes"])
 
 
 def test_results_of_two_lanes_get_no_ratio(evidence):
@@ -123,7 +137,7 @@ def test_a_plan_is_set_against_the_interconnect_however_it_is_spelled(evidence):
 def test_the_page_gives_the_record_and_says_what_is_not_declared(evidence):
     _, page = evidence(BOX, RACK)
     assert "Batch size and parallelism</th><td>not declared" in page
-    for qualifier, of_box, of_rack in (("Interconnect", "NVLink", "PCIe"), ("Cooling", "air", "liquid")):
+    for qualifier, of_box, of_rack in (("Accelerator interconnect", "NVLink", "PCIe"), ("Cooling", "air", "liquid")):
         assert f'{qualifier}</th><td data-label="A">{of_box}</td><td data-label="B">{of_rack}</td>' in page
 
 

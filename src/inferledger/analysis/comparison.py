@@ -7,47 +7,33 @@ from typing import Any
 
 import polars as pl
 
-from inferledger.analysis.caveats import TOKEN_BASES, doubts, release_caveats
+from inferledger.analysis.caveats import TOKEN_BASES, release_caveats
+from inferledger.analysis.contrast import contrast
 from inferledger.analysis.lookup import find_result
 from inferledger.analysis.names import accelerators_called
-from inferledger.analysis.qualifiers import Differences, differences, with_system_qualifiers
+from inferledger.analysis.qualifiers import Differences, with_system_qualifiers
 from inferledger.analysis.runs import read_results
 from inferledger.analysis.selection import values_of
-from inferledger.derived.differences import rule_changes_between
-from inferledger.derived.fairness import LIMITS, count_tokens_alike
+from inferledger.derived.differences import Row
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.schema import RESULTS
 from inferledger.schema.ids import Lane
 
-FIGURES = {
-    "score": "score",
-    "samples_per_second": "samples/s, total",
-    "tokens_per_second": "tokens/s, total",
-    "samples_per_second_per_accelerator": "samples/s per accelerator",
-    "tokens_per_second_per_accelerator": "tokens/s per accelerator",
-    "measured_tokens_per_sample": "tokens per sample",
-    "accelerator_seconds_per_sample": "accelerator-seconds per sample",
-    "joules_per_sample": "joules per sample",
-    "latency_p99_ms": "p99 latency, ms",
-    "ttft_p99_ms": "p99 TTFT, ms",
-    "tpot_p99_ms": "p99 TPOT, ms",
-}
-"""The columns that are compared, and what people call them."""
-
-_Row = dict[str, Any]
-
 
 @dataclass(frozen=True)
 class Comparison:
-    a: _Row
-    b: _Row
+    a: dict[str, Any]
+    b: dict[str, Any]
     """The two rows of ``results``."""
     comparable: bool
     ratios: dict[str, float | None]
-    """A over B, for each of ``FIGURES``. None where either lacks the figure, or their units differ."""
+    """A over B, for each figure. None where either lacks the figure, or the two don't count it alike."""
     token_gap: dict[str, float] | None
-    """``tokens_per_second`` is ``throughput`` (samples/s) times ``generation_length``. Each is A over B."""
+    """``tokens_per_second`` is ``throughput`` (samples/s) times ``generation_length``. Each is A over B.
+
+    None where the two have no ratio in tokens.
+    """
     differences: Differences
     """Each qualifier that differs, with its ``a`` and ``b``."""
     notes: list[str]
@@ -60,34 +46,30 @@ def compare(release: Release, first: str, second: str, *, force: bool = False) -
     """
     results = read_results(release)
     ids = _find_both(release, first, second, values_of(results, "accelerator"))
-    rows = with_system_qualifiers(release, results.filter(pl.col("result_id").is_in(ids)))
-    one, other = (rows.filter(result_id=result_id) for result_id in ids)
-    a, b = one.row(0, named=True), other.row(0, named=True)
+    rows = with_system_qualifiers(results.filter(pl.col("result_id").is_in(ids)), release.table("systems"))
+    a, b, ratios, differences, pair_notes = contrast(*(rows.filter(result_id=result_id) for result_id in ids))
     reasons = "; ".join(_why_not_comparable(a, b))
     if reasons and not force:
         raise UsageError(
             f"These results can't be compared: {reasons}.\n  A is in {a['lane_id']}\n  B is in {b['lane_id']}\n"
             "Choose two of one lane, or add --force to see the figures anyway."
         )
-    ratios = {name: a[name] / b[name] if a[name] is not None and b[name] else None for name in FIGURES}
-    if a["score_unit"] != b["score_unit"]:
-        ratios["score"] = None
     parts = {
         "tokens_per_second": ratios["tokens_per_second"],
         "throughput": ratios["samples_per_second"],
         "generation_length": ratios["measured_tokens_per_sample"],
     }
     gap = {name: ratio for name, ratio in parts.items() if ratio is not None}
-    count_alike = one.hstack(other.select(pl.all().name.prefix("b_"))).select(count_tokens_alike("b")).item()
     notes = [f"Forced: this is not a fair comparison, because {reasons}."] if reasons else []
-    notes += [*_token_notes(a, b, count_alike=count_alike), *_pair_notes(a, b), *_notes("A", a), *_notes("B", b)]
+    notes += [*pair_notes, *_notes("A", a), *_notes("B", b)]
+    notes += [note for basis, note in TOKEN_BASES.items() if basis in (a["token_basis"], b["token_basis"])]
     return Comparison(
         a={name: a[name] for name in RESULTS.column_names},
         b={name: b[name] for name in RESULTS.column_names},
         comparable=not reasons,
         ratios=ratios,
         token_gap=gap if len(gap) == len(parts) else None,
-        differences=differences(a, b),
+        differences=differences,
         notes=[*notes, *release_caveats(release, [a["round"], b["round"]])],
     )
 
@@ -104,7 +86,7 @@ def _find_both(release: Release, first: str, second: str, accelerators: list[str
         ) from None
 
 
-def _why_not_comparable(a: _Row, b: _Row) -> Iterator[str]:
+def _why_not_comparable(a: Row, b: Row) -> Iterator[str]:
     def differ(what: str, *names: str) -> str:
         one, other = (" ".join(str(row[name] or row["model"]) for name in names) for row in (a, b))
         return f"the {what} differ ({one} against {other})"
@@ -125,38 +107,12 @@ def _why_not_comparable(a: _Row, b: _Row) -> Iterator[str]:
         yield differ("models", "model" if a["model_variant"] == b["model_variant"] else "model_variant")
 
 
-def _token_notes(a: _Row, b: _Row, *, count_alike: bool) -> Iterator[str]:
-    lengths = a["measured_tokens_per_sample"], b["measured_tokens_per_sample"]
-    if None in lengths or a["benchmark_family"] != b["benchmark_family"]:
-        return
-    if not count_alike:
-        yield (
-            f"The two harnesses count tokens differently ({lengths[0]:.1f} a sample against {lengths[1]:.1f}), so "
-            "the gap in tokens/s is not one of speed or of length. Go by samples/s."
-        )
-    elif a["token_basis"] in TOKEN_BASES:
-        yield TOKEN_BASES[a["token_basis"]]
-
-
-def _pair_notes(a: _Row, b: _Row) -> Iterator[str]:
-    if a["run_id"] == b["run_id"]:
-        yield "A and B are one run: they hold the same log."
-    if a["lane_id"] == b["lane_id"] and any(a[name] != b[name] for name in LIMITS):
-        yield "The two runs were held to different latency limits."
-    for change in rule_changes_between(a, b):
-        yield f"A rule changed between the two rounds. {change}"
-
-
-def _notes(label: str, row: _Row) -> Iterator[str]:
-    if row["caveats"]:
-        yield f"{label} is in doubt: {doubts(row['caveats'])}."
+def _notes(label: str, row: Row) -> Iterator[str]:
     if not row["is_valid"]:
         yield f"{label} is not a valid run."
     if row["official_status"] in ("absent", "differs"):
         yield f"{label} {'is absent' if row['official_status'] == 'absent' else 'differs'} from the official table."
     if row["availability"] != "available":
         yield f"{label} was not submitted as Available: it is {row['availability'] or 'of unknown availability'}."
-    if row["derived_from_scenario"]:
-        yield f"{label} is derived from a {row['derived_from_scenario']} run, not measured in {row['scenario']}."
     if row["per_accelerator_note"] and row["samples_per_second"]:
         yield f"{label} has no figures per accelerator: {row['per_accelerator_note']}."

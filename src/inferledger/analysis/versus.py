@@ -7,14 +7,14 @@ from typing import Unpack
 import polars as pl
 
 from inferledger.analysis.caveats import release_caveats
+from inferledger.analysis.contrast import contrast
 from inferledger.analysis.names import one_accelerator
-from inferledger.analysis.qualifiers import MAIN_QUALIFIERS, Differences, differences, with_system_qualifiers
+from inferledger.analysis.qualifiers import MAIN_QUALIFIERS, Differences, with_system_qualifiers
 from inferledger.analysis.ranking import best_first
 from inferledger.analysis.runs import RATE, lane_label, read_results
 from inferledger.analysis.scope import every_round, in_scope, passed_over, rounds_of
 from inferledger.analysis.selection import Selection, check_keywords, refuse_several, several, sound_runs, values_of
 from inferledger.derived.differences import caveats_of_either
-from inferledger.derived.fairness import count_tokens_alike
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 
@@ -116,7 +116,8 @@ def versus(release: Release, a: str, b: str, *, claim: float | None = None, **se
     runs = sound_runs(selection, scope, results, only=is_either & (pl.col("round") == round_name))
     runs.keep(RATE.is_not_null(), "with no samples/s per accelerator")
     runs.keep(is_shared, "in a lane that the other accelerator lacks")
-    rows = best_first(with_system_qualifiers(release, runs.rows)).with_columns(label=lane_label(with_scenario=True))
+    qualified = with_system_qualifiers(runs.rows, release.table("systems"))
+    rows = best_first(qualified).with_columns(label=lane_label(with_scenario=True))
     by_lane = sorted(rows.partition_by("lane_id", as_dict=True).items())
     sides = [(lane.filter(accelerator=a), lane.filter(accelerator=b)) for _, lane in by_lane]
     reaching = _pairs_reaching(rows, a, b, claim) if claim else []
@@ -145,13 +146,12 @@ def _lane_ratio(on_a: pl.DataFrame, on_b: pl.DataFrame, claim: float | None, rea
     best_a, best_b = on_a.row(0, named=True), on_b.row(0, named=True)
     worst_a, worst_b = on_a.row(-1, named=True), on_b.row(-1, named=True)
     lane_id, ratio = best_a["lane_id"], best_a[_RATE] / best_b[_RATE]
-    best_pair = on_a.head(1).hstack(on_b.head(1).select(pl.all().name.prefix("b_")))
-    tokens = pl.col("tokens_per_second_per_accelerator") / pl.col("b_tokens_per_second_per_accelerator")
+    bests = contrast(on_a.head(1), on_b.head(1))
     return LaneRatio(
         lane_id=lane_id,
         label=best_a["label"],
         ratio=ratio,
-        tokens_ratio=best_pair.select(pl.when(count_tokens_alike("b")).then(tokens)).item(),
+        tokens_ratio=bests.ratios["tokens_per_second_per_accelerator"],
         lowest=worst_a[_RATE] / best_b[_RATE],
         highest=best_a[_RATE] / worst_b[_RATE],
         pair_count=on_a.height * on_b.height,
@@ -162,7 +162,7 @@ def _lane_ratio(on_a: pl.DataFrame, on_b: pl.DataFrame, claim: float | None, rea
         a_caveats=best_a["caveats"],
         b_caveats=best_b["caveats"],
         range_caveats=caveats_of_either(worst_a, worst_b),
-        differences=differences(best_a, best_b, MAIN_QUALIFIERS),
+        differences={name: values for name, values in bests.differences.items() if name in MAIN_QUALIFIERS},
         claim_holds=_reaches(ratio, claim) if claim else None,
         pairs_reaching_claim=sum(pair.lane_id == lane_id for pair in reaching) if claim else None,
     )

@@ -80,7 +80,7 @@ def versus_block(release: Release, results: pl.DataFrame) -> Block:
     others = tokens.rename(lambda name: name if name in _LANE else f"other_{name}")
     unlike = tokens.join(others, on=_LANE, validate="m:m").filter(~count_tokens_alike("other"))
     return {
-        "qualifiers": with_system_qualifiers(release, bests).select("result_row", *MAIN_QUALIFIERS),
+        "qualifiers": with_system_qualifiers(bests, release.table("systems")).select("result_row", *MAIN_QUALIFIERS),
         "unlike_tokens": unlike.select("result_row", "other_result_row").sort(pl.all()),
     }
 

@@ -1,7 +1,8 @@
 """A comparison of two results, for people to read."""
 
 from inferledger.analysis.caveats import NOT_VERIFIED
-from inferledger.analysis.comparison import FIGURES, Comparison
+from inferledger.analysis.comparison import Comparison
+from inferledger.schema import RESULTS, label_of
 from inferledger_cli.output import cell, print_table, printable, say
 
 
@@ -12,7 +13,7 @@ def print_comparison(comparison: Comparison) -> None:
     say()
     units = " against ".join(dict.fromkeys([a["score_unit"], b["score_unit"]]))
     direction = "" if a["higher_is_better"] or b["higher_is_better"] else " (lower is better)"
-    labels = FIGURES | {"score": f"score, {units}{direction}"}
+    labels = {name: _label(name) for name in ratios} | {"score": f"score, {units}{direction}"}
     print_table(
         ["", "A", "B", "A / B", "A against B"],
         [
@@ -33,6 +34,13 @@ def print_comparison(comparison: Comparison) -> None:
     say()
     for note in (*comparison.notes, NOT_VERIFIED):
         say(note)
+
+
+def _label(name: str) -> str:
+    """In lower case, and with the unit unless the label starts with it."""
+    label, unit = label_of(name), RESULTS.column(name).unit or ""
+    label = label[0].lower() + label[1:]
+    return label if label.startswith(unit) else f"{label}, {unit}"
 
 
 def _percent(ratio: float) -> str:

@@ -91,8 +91,8 @@ def command(
 
 def _summary(evidence: "Evidence") -> Iterator[str]:
     from inferledger.audit.evidence.qualifiers import NOT_STATED, UNVERIFIED
-    from inferledger.audit.evidence.ratios import FIGURES
     from inferledger.catalog.findings import caveats_in_words
+    from inferledger.schema import label_of
 
     for result in evidence.results:
         yield result.result_id
@@ -103,5 +103,5 @@ def _summary(evidence: "Evidence") -> Iterator[str]:
             yield f"  planned {check.aspect} {check.planned} {verdict}"
     for ratio in evidence.ratios:
         yield from ("", f"A over B, derived and {UNVERIFIED}", f"  A  {ratio.a_result_id}", f"  B  {ratio.b_result_id}")
-        yield from (f"  {figure.ratio:,.3f}  {FIGURES[figure.column]}" for figure in ratio.figures)
+        yield from (f"  {figure.ratio:,.3f}  {label_of(figure.column)}" for figure in ratio.figures)
         yield from (f"  {note}" for note in ratio.notes)

@@ -6,8 +6,11 @@ from inferledger.audit.evidence.archive import Archive, PackError
 from inferledger.audit.evidence.plan import Plan
 from inferledger.errors import InferledgerError
 
-PACK_FORMAT = 2
-"""Format 1 has no rows of ``declarations``, no planned interconnect, and a page that says less."""
+PACK_FORMAT = 3
+"""Format 1 has no rows of ``declarations``, no planned interconnect, and a page that says less.
+
+Format 2 differs from 3 only in its page's list of what differs between two results.
+"""
 CONTENTS = "pack.json"
 PAGE = "index.html"
 

@@ -1,6 +1,6 @@
 """A pack's page. It is made from the pack's rows alone, so ``verify`` can make it again.
 
-The page of a pack of format 1 must come out byte for byte as that format had it.
+The page of a pack of an earlier format must come out byte for byte as that format had it.
 """
 
 from functools import partial
@@ -15,14 +15,14 @@ from inferledger.audit.evidence import claim, qualifiers
 from inferledger.audit.evidence.archive import source_member
 from inferledger.audit.evidence.pack import Contents
 from inferledger.audit.evidence.plan import check_plan
-from inferledger.audit.evidence.ratios import FIGURES, Ratio, lane_ratios
+from inferledger.audit.evidence.ratios import Ratio, lane_ratios
 from inferledger.audit.lineage.trace import NO_FIGURES, shown, traced_values
 from inferledger.audit.verification.published import Published, rows_of
 from inferledger.build.versions import catalog_version, code_version
 from inferledger.curate.caveats import with_caveats
 from inferledger.derived.lanes import model_and_tier
 from inferledger.release.manifest import sha256
-from inferledger.schema import RESULTS
+from inferledger.schema import RESULTS, SYSTEMS, label_of
 from inferledger.schema.frames import Tables
 
 Section = dict[str, Any]
@@ -30,14 +30,15 @@ Section = dict[str, Any]
 _HERE = Path(__file__).parent
 _DERIVED = {column.name for column in RESULTS.columns if column.formula}
 _SEVERITIES = {"error": 0, "warning": 1, "info": 2}
-_NO_CONDITIONS = ("Accuracy target", "Latency", "Generation length", "Public id", "Started", "Target load")
-"""Qualifiers that any two runs differ in."""
+_UNITS = {column.name: column.unit for column in (*RESULTS.columns, *SYSTEMS.columns)}
+_NOT_COMPARED_IN_FORMAT_2 = ("Accuracy target", "Latency", "Generation length", "Public id", "Started", "Target load")
 
 
 def page_version() -> str:
     """Changes whenever the same rows could give another page."""
     own = sorted([*_HERE.glob("*.py"), *_HERE.glob("*.html")])
-    files = [*own, _HERE.parent / "verification" / "published.py", _HERE.parent / "lineage" / "trace.py"]
+    used = ("audit/verification/published", "audit/lineage/trace", "analysis/contrast", "analysis/qualifiers")
+    files = [*own, *(_HERE.parents[1] / f"{name}.py" for name in used)]
     return sha256((code_version() + catalog_version()).encode() + b"".join(map(Path.read_bytes, files)))[:16]
 
 
@@ -57,8 +58,8 @@ def render_page(published: Published, contents: Contents) -> bytes:
     return template.render(
         manifest=published.manifest,
         sections=list(sections.values()),
-        ratios=[_ratio_section(ratio, sections) for ratio in ratios],
-        figure_names=FIGURES,
+        ratios=[_ratio_section(ratio, sections, contents.pack_format) for ratio in ratios],
+        label_of=label_of,
         lanes=tables["results"]["lane_id"].n_unique(),
         copy_of=lambda round_name, path: quote(source_member(round_name, path)),
         unverified=qualifiers.UNVERIFIED,
@@ -114,14 +115,21 @@ def _has_whole_record(published: Published) -> bool:
     return "engine" not in published.absent_columns["results"]
 
 
-def _ratio_section(ratio: Ratio, sections: dict[str, Section]) -> Section:
+def _ratio_section(ratio: Ratio, sections: dict[str, Section], pack_format: int) -> Section:
     a, b = sections[ratio.a_result_id], sections[ratio.b_result_id]
-    of_a, of_b = (section["qualifiers"] | section["run"] | section["hardware"] for section in (a, b))
-    differing = [name for name in of_a if of_a[name] != of_b[name] and name not in _NO_CONDITIONS]
+    differences = _differences_of_format_2(a, b) if pack_format == 2 else _differences(ratio)
+    return {"a": a, "b": b, "figures": ratio.figures, "notes": ratio.notes, "differences": differences}
+
+
+def _differences(ratio: Ratio) -> dict[str, list[str]]:
     return {
-        "a": a,
-        "b": b,
-        "figures": ratio.figures,
-        "notes": ratio.notes,
-        "differences": {name: (of_a[name], of_b[name]) for name in differing},
+        label_of(name): [qualifiers.stated(value, _UNITS.get(name)) for value in values.values()]
+        for name, values in ratio.differences.items()
     }
+
+
+def _differences_of_format_2(a: Section, b: Section) -> dict[str, list[str]]:
+    """That format compared the words of the two claims."""
+    of_a, of_b = (section["qualifiers"] | section["run"] | section["hardware"] for section in (a, b))
+    compared = [name for name in of_a if name not in _NOT_COMPARED_IN_FORMAT_2]
+    return {name: [of_a[name], of_b[name]] for name in compared if of_a[name] != of_b[name]}
