@@ -9,7 +9,7 @@ from inferledger.report.blocks import Block
 from inferledger.report.core import RESULT_COLUMNS, RESULTS_PER_BLOCK, SYSTEM_COLUMNS, SYSTEMS_PER_BLOCK, within_result
 from inferledger.schema import RESULTS, SYSTEMS, TABLES
 
-_NOT_SHOWN = ("result_dir", "system_key", "run_id", "source_commit", "source_url")
+_NOT_SHOWN = ("result_id", "system_key", "run_id", "source_commit", "source_url")
 _DECLARED = ("path", "field", "declared_value", "line")
 
 
