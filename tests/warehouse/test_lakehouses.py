@@ -103,6 +103,16 @@ def test_columns_tables_and_descriptions_follow_the_release(lake, small):
     lake.assert_holds(wider, back_in_time=True)
 
 
+def test_a_release_that_an_earlier_version_loaded_gains_todays_columns(lake, small, monkeypatch):
+    release = republish(small, results=inferledger.open(small).table("results").drop("joules_per_token"))
+    with monkeypatch.context() as earlier_version:
+        earlier_version.setattr(type(release), "parquet", type(release).stored_parquet)
+        lake.load(small)
+    assert "joules_per_token" not in lake.table("results").columns
+    lake.load(small)
+    lake.assert_holds(release)
+
+
 @pytest.mark.parametrize("at", ["change_history", "inferledger_release"])
 def test_the_next_load_finishes_a_killed_one(lake, four, monkeypatch, at):
     first = republish(four, **{name: None for name in TABLES if name not in ("results", "changes")})

@@ -65,13 +65,7 @@ def find_value(release: Release, quoted: str | float, column: str | None = None)
     found = pl.concat(_matches(figures, reading) for reading in _readings(str(quoted)))
     column_order = pl.col("column_name").cast(pl.Enum(RESULTS.column_names))
     closest_first = found.sort("distance", column_order, "result_id")
-    return closest_first.select("result_id", "column_name", "value", "unit").join(
-        release.table("results", ["result_id", "caveats"]),
-        on="result_id",
-        how="left",
-        validate="m:1",
-        maintain_order="left",
-    )
+    return closest_first.select("result_id", "column_name", "value", "unit", "caveats")
 
 
 def _figures(release: Release, column: str | None) -> pl.LazyFrame:
@@ -79,12 +73,9 @@ def _figures(release: Release, column: str | None) -> pl.LazyFrame:
     units = {each.name: each.unit for each in RESULTS.columns if each.is_numeric and each.name not in NO_FIGURES}
     if column is not None and column not in units:
         raise UsageError(f"{column!r} is no figure of results. Choose among {', '.join(units)}.")
+    of_result = ["result_id", "score_unit", "caveats"]
     numbers = pl.col([name for name in units if column in (None, name)]).cast(pl.Float64)
-    rows = (
-        release.scan("results")
-        .select("result_id", "score_unit", numbers)
-        .unpivot(index=["result_id", "score_unit"], variable_name="column_name")
-    )
+    rows = release.scan("results").select(*of_result, numbers).unpivot(index=of_result, variable_name="column_name")
     declared_unit = pl.col("column_name").replace_strict(units, return_dtype=pl.String, default=None)
     return rows.with_columns(unit=pl.when(pl.col("column_name") == "score").then("score_unit").otherwise(declared_unit))
 
