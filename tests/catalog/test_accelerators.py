@@ -1,9 +1,9 @@
 import csv
 import json
-import subprocess
 import tomllib
 from collections import Counter
 
+import git
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -289,18 +289,22 @@ def test_any_text_has_an_answer(declared, memory):
     ],
 )
 def test_corpus_coverage(round_name, least):
-    repository = corpus_mirror() / f"inference_results_{round_name}.git"
+    repository = git.Repo(corpus_mirror() / f"inference_results_{round_name}.git")
     with (corpus() / "answers" / f"{round_name}.csv").open(encoding="utf-8") as answers:
         systems = Counter(tuple(row["result_dir"].split("/")[:4]) for row in csv.DictReader(answers))
     results = Counter()
     for (division, submitter, _, system_id), count in systems.items():
         path = f"HEAD:{division}/{submitter}/systems/{system_id}.json"
-        shown = subprocess.run(["git", "-C", repository, "show", path], capture_output=True)
-        system = json.loads(shown.stdout) if shown.returncode == 0 else {}
+        try:
+            *_, text = repository.git.get_object_data(path)
+        except ValueError:  # The round has no such file.
+            text = "{}"
+        system = json.loads(text)
         found = identify_accelerator(
             system.get("accelerator_model_name"), str(system.get("accelerator_memory_capacity"))
         )
         if found.kind != "none":
             results[found.known] += count
+    repository.close()
     print(f"{round_name}: {results[True]} of {results.total()} known")
     assert results[True] >= least * results.total() > 0

@@ -9,12 +9,12 @@ from inferledger.errors import DatasetError, UsageError
 from inferledger.release.dataset import Dataset
 from support.cli import run
 from support.datasets import history, publish_round
+from support.histories import releases
 
 
 @pytest.fixture
 def dataset(tmp_path):
-    for rate in (100.0, 110.0, 120.0, 130.0):
-        publish_round(tmp_path / "d", "v6.0", rate)
+    releases(tmp_path / "d", 4)
     return tmp_path / "d"
 
 

@@ -12,6 +12,7 @@ from inferledger.release.manifest import sha256
 from inferledger.release.retention import pin, prune
 from inferledger.storage import open_store
 from support.datasets import assert_tidy, contents, history, publish_round, rates
+from support.histories import releases
 
 
 def once_on(method, ending, act):
@@ -99,7 +100,7 @@ def test_a_build_that_always_loses_gives_up(s3, monkeypatch):
 
 @pytest.mark.parametrize(("count", "set_back_to"), [(1, None), (3, None), (2, 0), (3, 0)])
 def test_nothing_is_built_on_a_pointer_that_was_lost_or_set_back(location, count, set_back_to):
-    ids = [publish_round(location, "v6.0", 100 * (n + 1)).release.id for n in range(count)]
+    ids = releases(location, count)
     store = open_store(location)
     store.delete("latest.json")
     if set_back_to is not None:
@@ -149,7 +150,7 @@ def test_a_pinned_release_is_never_swept_even_if_a_kill_left_its_marker(tmp_path
 
 
 def test_a_copy_that_followed_the_link_gets_it_back_and_keeps_the_files(tmp_path, caplog):
-    publish_round(tmp_path / "original", "v6.0", 100)
+    releases(tmp_path / "original", 1)
     copy = shutil.copytree(tmp_path / "original", tmp_path / "copy")
     before = contents(copy / "latest")
     publish_round(copy, "v6.0", 200)
@@ -161,7 +162,7 @@ def test_a_copy_that_followed_the_link_gets_it_back_and_keeps_the_files(tmp_path
 
 @pytest.mark.parametrize("file", ["notes.txt", "results.parquet", "manifest.json", "mine/notes.txt"])
 def test_a_copied_latest_that_someone_changed_stays_where_it_is(tmp_path, caplog, file):
-    publish_round(tmp_path / "original", "v6.0", 100)
+    releases(tmp_path / "original", 1)
     copy = shutil.copytree(tmp_path / "original", tmp_path / "copy")
     (copy / "latest" / file).parent.mkdir(exist_ok=True)
     (copy / "latest" / file).write_text("mine")

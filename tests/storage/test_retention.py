@@ -9,10 +9,7 @@ from inferledger.release.dataset import Dataset
 from inferledger.release.retention import pin, prune
 from support.cli import run
 from support.datasets import assert_tidy, contents, history, publish_round, rates
-
-
-def releases(location, count):
-    return [publish_round(location, "v6.0", 100 * (n + 1)).release.id for n in range(count)]
+from support.histories import releases
 
 
 def states(location):

@@ -42,6 +42,10 @@ class DuckDB(Warehouse):
     def connect(self):
         return duckdb.connect(self.path)
 
+    def assert_holds(self, release, schema=None):
+        with self.connect():  # While one connection is open, the others needn't open the file again.
+            super().assert_holds(release, schema)
+
     def execute(self, sql):
         with self.connect() as connection:
             connection.execute(sql)

@@ -28,6 +28,8 @@ def test_the_duckdb_script_runs_and_load_takes_over(duck, dataset):
     assert duck.value("SELECT count(*) FROM mlperf.release_history") == 2
 
 
+@pytest.mark.slow
+@pytest.mark.xdist_group("warehouse")
 def test_the_postgres_script_makes_tables_that_load_fills(postgres, demo_dataset):
     postgres.execute(script("postgres", demo_dataset))
     assert postgres.value("SELECT count(*) FROM results") == 0
@@ -35,6 +37,8 @@ def test_the_postgres_script_makes_tables_that_load_fills(postgres, demo_dataset
     postgres.assert_holds(inferledger.open(demo_dataset))
 
 
+@pytest.mark.slow
+@pytest.mark.xdist_group("warehouse")
 def test_the_postgres_script_loads_exact_csv(postgres, dataset, tmp_path):
     extra = pl.DataFrame({"a": [1, 2, 3, 4], "b": ["=é", "", None, 'x,"\n\\N']})
     release = republish(dataset, extra=extra.with_columns(at=pl.datetime(2025, 7, "a", 1, 2, 3, 4, time_zone="UTC")))
