@@ -57,6 +57,7 @@ def test_a_pack_holds_upstreams_bytes_and_verifies_with_no_git_or_dataset(pack, 
     assert verify(pack, code=0)["sources"] == {"v6.0": "the copies in the pack"}
 
 
+@pytest.mark.slow
 def test_the_page_in_a_browser(pack):
     requests = []
     with sync_playwright() as playwright:
