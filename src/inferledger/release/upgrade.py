@@ -1,4 +1,4 @@
-"""Giving an older release today's tables and columns as it is read. No other module asks what a release lacks.
+"""Giving an older release today's tables and columns as it is read.
 
 Stored values never change, and no file is rewritten. What an older release gets for something that came later:
 
