@@ -4,6 +4,7 @@ import pytest
 
 from support import corpus
 from support.shared_folder import made_once
+from support.workers import without_workers
 
 os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
 # No test may ask a cloud's metadata service for credentials. Google's library reads its switch as it is imported.
@@ -26,6 +27,12 @@ def isolated_environment(monkeypatch, tmp_path):
     monkeypatch.setenv("INFERLEDGER_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("INFERLEDGER_SOURCE", str(tmp_path / "no-source"))
     monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
+
+
+@pytest.fixture
+def in_one_process(monkeypatch):
+    """A build runs its jobs in the test's process, so that they see its patches and start at once."""
+    without_workers(monkeypatch.setattr)
 
 
 @pytest.fixture(scope="session")

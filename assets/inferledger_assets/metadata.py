@@ -6,12 +6,12 @@ from typing import Any
 import dagster as dg
 import polars as pl
 
+from inferledger.build.versions import rows_version
 from inferledger.catalog.rounds import formula_inputs
 from inferledger.release.parquet import describe
 from inferledger.release.validation import RuleOutcome, Verdict
 from inferledger.schema import RESULTS, Table
 from inferledger.schema.frames import Tables
-from inferledger_assets.io_manager import VERSION
 from inferledger_expectations.rule import Rule
 
 
@@ -29,12 +29,13 @@ def column_schema(table: Table) -> dg.TableSchema:
     )
 
 
-def table_output(table: Table) -> dg.AssetOut:
+def table_output(table: Table, group_name: str | None = None) -> dg.AssetOut:
     return dg.AssetOut(
         dagster_type=pl.DataFrame,
         is_required=False,
         description=table.description,
-        code_version=VERSION,
+        code_version=rows_version(),
+        group_name=group_name,
         kinds={"polars"},
         metadata={"dagster/column_schema": column_schema(table)},
     )

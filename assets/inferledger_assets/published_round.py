@@ -1,37 +1,76 @@
-"""The asset that an operator watches."""
+"""The asset that an operator watches, and how other steps keep it informed."""
 
+from contextlib import suppress
 from typing import Any
 
 import dagster as dg
 
+from inferledger.build.due import Standing, standings
+from inferledger.build.outcomes import Outcome, Outcomes, failure_of
+from inferledger.errors import DatasetError
 from inferledger.release.dataset import Release
-from inferledger.release.manifest import RoundEntry
-from inferledger_assets.failures import plain_failures
-from inferledger_assets.outcomes import latest_outcome, round_facts
-from inferledger_assets.partitions import ROUNDS
+from inferledger.rounds import is_round
+from inferledger_assets.failures import plain_error, plain_failures
+from inferledger_assets.partitions import ROUND_TAG, ROUNDS
 from inferledger_assets.resources import DatasetResource
-
-
-def published_facts(release: Release, entry: RoundEntry) -> dict[str, Any]:
-    return {"status": entry.status, **round_facts(entry), "findings": entry.findings, "release": release.id}
 
 
 @dg.asset(partitions_def=ROUNDS, group_name="release")
 def published_round(
-    context: dg.AssetExecutionContext, release: str | None, dataset: dg.ResourceParam[DatasetResource]
+    context: dg.AssetExecutionContext,
+    release: str | None,
+    dataset: dg.ResourceParam[DatasetResource],
+    outcomes: dg.ResourceParam[Outcomes],
 ) -> dg.Output[str]:
     """What the latest release holds of a round. It fails, with the reason, until the round's latest run is in it."""
-    name, outcome = context.partition_key, latest_outcome(context.instance, context.partition_key)
+    name = context.partition_key
     with plain_failures():
         latest = dataset.latest()
+        standing = standings(latest, outcomes, [name])[name]
+    facts, rows = _facts(standing, latest), standing.rows
+    if standing.failure or not (latest and rows):
+        reason = standing.failure or "No run of it has been published."
+        message = f"{name} failed. {reason} The commit still published is {facts['commit']}."
+        raise dg.Failure(message, metadata=facts, allow_retries=False)
+    version = dg.DataVersion(f"{rows.inputs_digest}+{rows.code_version}+{rows.catalog_version}")
+    return dg.Output(latest.id, metadata=facts, data_version=version)
+
+
+def show(instance: dg.DagsterInstance, standing: Standing, latest: Release | None) -> None:
+    """Tell the UI how a round stands, from a run that has no step ``published_round`` for it."""
+    key, facts = published_round.key, _facts(standing, latest)
+    if standing.failure:
+        instance.report_runless_asset_event(dg.AssetObservation(key, standing.failure, facts, standing.round))
+    elif standing.rows:
+        instance.report_runless_asset_event(dg.AssetMaterialization(key, metadata=facts, partition=standing.round))
+
+
+@dg.failure_hook(required_resource_keys={"dataset", "outcomes"})
+def record_failure(context: dg.HookContext) -> None:
+    """Whatever stops one of a round's steps becomes the round's outcome."""
+    run = context.instance.get_run_by_id(context.run_id)
+    assert run and context.op_exception
+    name, latest = run.tags[ROUND_TAG], None
+    with suppress(DatasetError):
+        latest = context.resources.dataset.latest()
     entry = latest.manifest.rounds.get(name) if latest else None
-    reason = outcome.failure.message if outcome and outcome.failure else entry.error if entry else None
-    if reason or not (latest and entry):
-        facts, reason = round_facts(entry), reason or "No run of it has been published."
-        raise dg.Failure(
-            f"{name} failed. {reason} The commit still published is {facts['commit']}.",
-            metadata={"status": "failed", "reason": reason, **facts, "release": latest.id if latest else release},
-            allow_retries=False,
-        )
-    version = dg.DataVersion(f"{entry.inputs_digest}+{entry.code_version}+{entry.catalog_version}")
-    return dg.Output(latest.id, metadata=published_facts(latest, entry), data_version=version)
+    snapshot_config = run.run_config.get("ops", {}).get("source_snapshot", {}).get("config", {})  # type: ignore[attr-defined]
+    failure = failure_of(
+        name, plain_error(context.op_exception), entry if snapshot_config.get("as_published") else None
+    )
+    outcome = Outcome(name, run.run_id, failure=failure)
+    show(context.instance, Standing(name, entry, outcome), latest)
+    if is_round(name):
+        context.resources.outcomes.write(outcome)
+
+
+def _facts(standing: Standing, latest: Release | None) -> dict[str, Any]:
+    rows = standing.rows
+    return {
+        "status": "failed" if standing.failure or not rows else "ok",
+        **({"reason": standing.failure} if standing.failure else {}),
+        "commit": (rows.commit or "none: a plain folder") if rows else "none: it is not published",
+        "dagster/partition_row_count": rows.results if rows else 0,
+        "findings": rows.findings if rows else 0,
+        "release": latest.id if latest else None,
+    }

@@ -1,15 +1,18 @@
 """The source, the dataset and the warehouse. They are plain objects, so that no credential enters Dagster's storage."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from inferledger.build import steps
+from inferledger.build.intake import Intake, take_in
 from inferledger.build.settings import Settings
-from inferledger.build.snapshot import FetchedRound, ParsedFiles, Snapshot
+from inferledger.build.snapshot import FetchedRound, ParsedFiles
 from inferledger.errors import SourceError
 from inferledger.release.dataset import Dataset
 from inferledger.release.manifest import RoundEntry
+from inferledger.release.publish import Comparer
+from inferledger.schema.frames import Tables
 
 if TYPE_CHECKING:
     from inferledger.warehouse.session import Load
@@ -32,22 +35,22 @@ class SourceResource:
     def parse(self, fetched: FetchedRound) -> ParsedFiles:
         return steps.parse_files(self.settings, fetched)
 
-    def keep_in(self, dataset: Dataset, snapshot: Snapshot) -> None:
-        steps.keep_sources(self.settings, dataset, snapshot)
-
 
 class DatasetResource(Dataset):
     """The dataset that releases go to, and what it accepts."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings.out)
-        self.is_synthetic = settings.synthetic
+        self._settings = settings
         self.allows_shrinking = settings.allow_shrink
 
     def entries(self) -> dict[str, RoundEntry]:
         """What the latest release holds of each round."""
         latest = self.latest()
         return latest.manifest.rounds if latest else {}
+
+    def take_in(self, round_names: Iterable[str], tables_of: Callable[[str], Tables], compare: Comparer) -> Intake:
+        return take_in(self._settings, round_names, tables_of, compare)
 
 
 @dataclass(frozen=True)

@@ -1,41 +1,43 @@
 """The assets of one round: its snapshot, its parsed files, and its tables with their checks."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import dagster as dg
 import polars as pl
+from pydantic import Field
 
-from inferledger.build.snapshot import FetchedRound, ParsedFiles, RoundReport
+from inferledger.build.outcomes import ROUND_REPORT, Outcome, Passed
+from inferledger.build.snapshot import FetchedRound, ParsedFiles
+from inferledger.build.versions import rows_version
 from inferledger.curate.tables import curate_round
-from inferledger.errors import SourceError
-from inferledger.release.gate import require_passing, rows_digest
+from inferledger.errors import RoundError, SourceError
+from inferledger.release.gate import require_no_shrinkage, require_passing, rows_digest
 from inferledger.rounds import is_round
 from inferledger.schema import RESULTS, ROUND_TABLES
 from inferledger_assets.failures import plain_failures
-from inferledger_assets.io_manager import VERSION
 from inferledger_assets.metadata import check_results, check_specs, column_lineage, column_schema, table_output
-from inferledger_assets.outcomes import ROUND_REPORT, record_failure
 from inferledger_assets.partitions import ROUNDS
+from inferledger_assets.published_round import record_failure
 from inferledger_assets.resources import DatasetResource, SourceResource
-from inferledger_expectations.admission import admission_rules
+from inferledger_expectations.naming import naming_rule
 from inferledger_expectations.suites import ROUND_RULES, validate_round
 
-_ALL_RULES = [*ROUND_RULES, *admission_rules("v0.5", 0, 0, allow_shrink=False)]
+_VERSION = rows_version()
 
 
 class SnapshotConfig(dg.Config):
-    ref: str | None = None
-    """A commit, branch or tag. By default the round's pin, or else its head."""
-    as_published: bool = False
-    """Take the commit and the location that the latest release records, to make its rows again."""
+    ref: str | None = Field(None, description="A commit, branch or tag. By default the round's pin, or else its head.")
+    as_published: bool = Field(
+        False, description="Make the latest release's rows again, from the commit that it records."
+    )
 
 
 class CheckConfig(dg.Config):
-    allow_shrink: bool = False
-    """Accept, in this run, a round that loses over 5% of its results."""
+    allow_shrink: bool = Field(False, description="Accept, in this run, a round that loses over 5% of its results.")
 
 
-@dg.asset(partitions_def=ROUNDS, group_name="round", code_version=VERSION, kinds={"git"}, hooks={record_failure})
+@dg.asset(partitions_def=ROUNDS, group_name="round", code_version=_VERSION, kinds={"git"}, hooks={record_failure})
 def source_snapshot(
     context: dg.AssetExecutionContext,
     config: SnapshotConfig,
@@ -56,7 +58,7 @@ def source_snapshot(
     return dg.Output(fetched, metadata=metadata, data_version=dg.DataVersion(snapshot.inputs_digest))
 
 
-@dg.asset(partitions_def=ROUNDS, group_name="round", code_version=VERSION, kinds={"python"}, hooks={record_failure})
+@dg.asset(partitions_def=ROUNDS, group_name="round", code_version=_VERSION, kinds={"python"}, hooks={record_failure})
 def parsed_files(source_snapshot: FetchedRound, source: dg.ResourceParam[SourceResource]) -> dg.Output[ParsedFiles]:
     """Each distinct file's values, as logged, with their line numbers."""
     with plain_failures():
@@ -65,21 +67,21 @@ def parsed_files(source_snapshot: FetchedRound, source: dg.ResourceParam[SourceR
     return dg.Output(
         parsed,
         metadata={"files": len(blob_ids), "distinct_blobs": len(set(blob_ids.values()))},
-        data_version=dg.DataVersion(f"{parsed.snapshot.inputs_digest[:16]}+{VERSION}"),
+        data_version=dg.DataVersion(f"{parsed.snapshot.inputs_digest[:16]}+{_VERSION}"),
     )
 
 
 @dg.multi_asset(
     outs={
         **{table.name: table_output(table) for table in ROUND_TABLES},
-        "round_report": dg.AssetOut(
-            dagster_type=RoundReport,
+        ROUND_REPORT: dg.AssetOut(
+            dagster_type=Outcome,
             is_required=False,
-            description="The outcome of the checks, tied to exactly the rows that passed. The release step demands it.",
-            code_version=VERSION,
+            description="The run's outcome, tied to exactly the rows that passed. The release step takes it in.",
+            code_version=_VERSION,
         ),
     },
-    check_specs=check_specs(_ALL_RULES, ROUNDS),
+    check_specs=check_specs([*ROUND_RULES, naming_rule("v0.5")], ROUNDS),
     partitions_def=ROUNDS,
     group_name="round",
     can_subset=True,
@@ -90,31 +92,29 @@ def curated_tables(
     config: CheckConfig,
     parsed_files: ParsedFiles,
     dataset: dg.ResourceParam[DatasetResource],
-) -> Iterator[dg.Output[pl.DataFrame | RoundReport] | dg.AssetCheckResult]:
-    """The round's rows of each table. If a blocking check fails, none of them is materialized."""
+) -> Iterator[dg.Output[pl.DataFrame | Outcome] | dg.AssetCheckResult]:
+    """The round's rows of each table. If the round is refused, none of them is materialized."""
     snapshot, may_shrink = parsed_files.snapshot, config.allow_shrink or dataset.allows_shrinking
+    directories = [f"{snapshot.round}/{result.directory}" for result in parsed_files.files.layout.results]
     with plain_failures():
         tables = curate_round(snapshot.origin, parsed_files.files)
-        entry = dataset.entries().get(snapshot.round)
-    admission = admission_rules(
-        snapshot.round, tables["results"].height, entry.results if entry else 0, allow_shrink=may_shrink
-    )
-    directories = [f"{snapshot.round}/{result.directory}" for result in parsed_files.files.layout.results]
-    report = validate_round(tables, directories, admission)
+        verdict = validate_round(tables, directories, [naming_rule(snapshot.round)])
+        try:
+            require_passing(verdict)
+            if not may_shrink:
+                require_no_shrinkage(dataset.entries().get(snapshot.round), tables["results"].height)
+        except RoundError:
+            yield from check_results(verdict, context.selected_asset_check_keys)
+            raise
 
-    selected = set() if report.blockers else {key.to_user_string() for key in context.selected_asset_keys}
-    for name in filter(selected.__contains__, tables):
-        metadata: dict[str, object] = {"dagster/partition_row_count": tables[name].height}
-        metadata["commit"] = snapshot.origin.commit
-        if name == RESULTS.name:
-            metadata |= {
-                "dagster/column_schema": column_schema(RESULTS),
-                "dagster/column_lineage": column_lineage(tables),
-            }
-        yield dg.Output(tables[name], name, metadata, dg.DataVersion(rows_digest({name: tables[name]})))  # type: ignore[arg-type]
-    yield from check_results(report, context.selected_asset_check_keys)
-    with plain_failures():
-        require_passing(report)
-    if ROUND_REPORT in context.selected_asset_keys:
-        facts = {"commit": snapshot.origin.commit, "rows_digest": report.rows_digest, "may_shrink": may_shrink}
-        yield dg.Output(RoundReport(snapshot, report, may_shrink), "round_report", facts)
+    for name, frame in tables.items():
+        if dg.AssetKey(name) in context.selected_asset_keys:
+            metadata: dict[str, Any] = {"dagster/partition_row_count": frame.height, "commit": snapshot.origin.commit}
+            if name == RESULTS.name:
+                metadata["dagster/column_schema"] = column_schema(RESULTS)
+                metadata["dagster/column_lineage"] = column_lineage(tables)
+            yield dg.Output(frame, name, metadata, dg.DataVersion(rows_digest({name: frame})))
+    yield from check_results(verdict, context.selected_asset_check_keys)
+    if dg.AssetKey(ROUND_REPORT) in context.selected_asset_keys:
+        outcome = Outcome(snapshot.round, context.run.run_id, Passed(snapshot, verdict, may_shrink))
+        yield dg.Output(outcome, ROUND_REPORT, {"commit": snapshot.origin.commit, "may_shrink": may_shrink})

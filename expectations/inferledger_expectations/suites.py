@@ -18,9 +18,9 @@ ROUND_RULES = (*map(structure_rule, ROUND_TABLES), *DOMAIN_RULES)
 COMPARISON_RULES = (*map(structure_rule, DERIVED_TABLES), *map(dimension_rule, DIMENSION_TABLES))
 
 
-def validate_round(tables: Tables, result_directories: Sequence[str], admission: Sequence[Rule] = ()) -> Verdict:
+def validate_round(tables: Tables, result_directories: Sequence[str], more_rules: Sequence[Rule] = ()) -> Verdict:
     directories = pl.DataFrame({"result_id": result_directories}, {"result_id": pl.String})
-    return Verdict(rows_digest(tables), run_rules([*ROUND_RULES, *admission], {**tables, DIRECTORIES: directories}))
+    return Verdict(rows_digest(tables), run_rules([*ROUND_RULES, *more_rules], {**tables, DIRECTORIES: directories}))
 
 
 def validate_comparisons(comparisons: Tables, inputs: Tables) -> Verdict:

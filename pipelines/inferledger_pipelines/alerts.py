@@ -6,10 +6,7 @@ from inferledger.watch.policy import Policy
 from inferledger.watch.webhook import post
 from inferledger_assets.failures import plain_failures
 from inferledger_assets.partitions import ROUND_TAG
-from inferledger_assets.published_round import published_round
-from inferledger_assets.release import NOTHING_PUBLISHED
-from inferledger_pipelines.follow_up import FOLLOW_UP_TAG
-from inferledger_pipelines.history import COMMIT_TAG, failure_causes
+from inferledger_pipelines.runs import COMMIT_TAG, failure_cause
 
 _LONGEST_MESSAGE = 1500
 
@@ -22,19 +19,10 @@ def webhook_sensor(url: str, policy: Policy) -> dg.SensorDefinition:
     )
     def failure_webhook(context: dg.RunFailureSensorContext) -> None:
         run = context.dagster_run
-        name, causes = run.tags.get(ROUND_TAG), failure_causes(context.instance, run)
-        if FOLLOW_UP_TAG in run.tags:
-            # The round's own failure has been reported. Only a new fault, such as the warehouse's, is news.
-            causes = {step: cause for step, cause in causes.items() if not _is_about_the_round(step, cause)}
-        if not causes:
-            return
-        message = " ".join(causes.values())[:_LONGEST_MESSAGE]
+        name = run.tags.get(ROUND_TAG)
+        message = failure_cause([*context.get_step_failure_events(), context.failure_event])[:_LONGEST_MESSAGE]
         facts = {"round": name, "commit": run.tags.get(COMMIT_TAG), "job": run.job_name, "run_id": run.run_id}
         with plain_failures():
             post(url, {"text": f"inferledger: {name or run.job_name} failed. {message}", "message": message, **facts})
 
     return failure_webhook
-
-
-def _is_about_the_round(step: str, cause: str) -> bool:
-    return step == published_round.op.name or cause.startswith(NOTHING_PUBLISHED)

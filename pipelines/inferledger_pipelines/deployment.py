@@ -19,7 +19,7 @@ from inferledger_pipelines.triggers import catalog_rounds, upstream_schedule, up
 def deployment() -> dg.Definitions:
     policy, webhook = Policy.from_environment(), webhook_url()
     settings = Settings.from_environment()
-    sensors = [catalog_rounds, upstream_sensor(policy), follow_up_sensor(policy)]
+    sensors = [catalog_rounds, upstream_sensor(policy), follow_up_sensor(settings, policy)]
     triggers = dg.Definitions(
         sensors=[*sensors, *([webhook_sensor(webhook, policy)] if webhook else [])],
         schedules=[upstream_schedule(policy)],

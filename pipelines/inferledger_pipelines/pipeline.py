@@ -2,9 +2,9 @@
 
 import dagster as dg
 
+from inferledger.build.outcomes import Outcomes
 from inferledger.build.settings import Settings
-from inferledger_assets.comparisons import comparison_tables
-from inferledger_assets.io_manager import WorkStore
+from inferledger_assets.io_manager import WorkIOManager
 from inferledger_assets.published_round import published_round
 from inferledger_assets.release import release
 from inferledger_assets.resources import DatasetResource, SourceResource, WarehouseResource
@@ -13,7 +13,6 @@ from inferledger_assets.warehouse import warehouse
 
 BUILD_ROUND = "build_round"
 PUBLISH_RELEASE = "publish_release"
-PUBLISH_ROUND = "publish_round"
 BUILD_AND_PUBLISH = "build_and_publish"
 
 _LONGEST_RUN = {"dagster/max_runtime": 2 * 3600}
@@ -26,12 +25,11 @@ def pipeline(
 ) -> dg.Definitions:
     """A run's steps share one process by default, since a step takes less time than starting one."""
     building = [source_snapshot, parsed_files, curated_tables]
-    publishing = [comparison_tables, release, *([warehouse] if destination else [])]
+    publishing = [release, *([warehouse] if destination else [])]
     everything = [*building, *publishing, published_round]
     jobs = {
         BUILD_ROUND: (building, "Fetch, parse, curate and check one round, without publishing it."),
         PUBLISH_RELEASE: (publishing, "Publish the rounds that have passed their checks."),
-        PUBLISH_ROUND: ([*publishing, published_round], "The same, and show what became of one round."),
         BUILD_AND_PUBLISH: (everything, "Build one round, and publish it if it passes."),
     }
     return dg.Definitions(
@@ -43,7 +41,8 @@ def pipeline(
         resources={
             "source": SourceResource(settings),
             "dataset": DatasetResource(settings),
-            "io_manager": WorkStore(settings),
+            "outcomes": Outcomes(settings),
+            "io_manager": WorkIOManager(settings),
             **({"destination": destination} if destination else {}),
         },
         executor=executor,

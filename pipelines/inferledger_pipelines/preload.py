@@ -13,7 +13,7 @@ from inferledger.errors import SourceError
 signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends the server without a traceback.
 # Imports and parsing make millions of objects that stay alive, and looking through them all costs seconds.
 gc.disable()
-import_module("inferledger_pipelines.in_process").warm_up()
+import_module("inferledger_pipelines.in_process")
 import_module("inferledger.curate.parsing")
 with suppress(SourceError):  # Git is not installed, which each round that needs it will say.
     import_module("inferledger.sources.local")

@@ -6,23 +6,28 @@ from datetime import UTC, datetime
 
 import dagster as dg
 
+from inferledger.build.due import Cause, Due, describe, standings, why_due
+from inferledger.build.outcomes import Outcomes
+from inferledger.build.plan import RoundRun
 from inferledger.build.settings import Settings
-from inferledger.build.versions import is_outdated
+from inferledger.build.survey import SourceState
 from inferledger.catalog.rounds import known_rounds
 from inferledger.errors import InferledgerError, SourceError, UsageError
 from inferledger.release.damage import find_damage
+from inferledger.release.dataset import Dataset, Release
 from inferledger.rounds import round_number
 from inferledger.urls import redact
 from inferledger.warehouse.load import loaded_release
-from inferledger.watch.decision import Decision, decide, goal_of, is_new
+from inferledger.watch.decision import Decision, clock, decide, goal_of
+from inferledger.watch.hold import find_and_hold
 from inferledger.watch.policy import Policy
-from inferledger.watch.survey import SourceState, survey
 from inferledger_assets.failures import plain_failures
 from inferledger_assets.partitions import ROUNDS
-from inferledger_assets.resources import DatasetResource
-from inferledger_assets.rounds import source_snapshot
-from inferledger_pipelines import history
 from inferledger_pipelines.pipeline import BUILD_AND_PUBLISH
+from inferledger_pipelines.runs import COMMIT_TAG, GOAL_TAG, as_attempt, recent_runs
+
+_PATIENCE_SECONDS = 45.0
+"""For a whole look at the source. Dagster gives a sensor 60."""
 
 Requests = Iterator[dg.RunRequest | dg.SkipReason]
 
@@ -80,76 +85,75 @@ def upstream_schedule(policy: Policy) -> dg.ScheduleDefinition:
 
 def _due_runs(instance: dg.DagsterInstance, log: logging.Logger, policy: Policy) -> tuple[list[dg.RunRequest], str]:
     """The runs to start, and a sentence on each round."""
-    settings = Settings.from_environment()
-    dataset, sighted = DatasetResource(settings), history.sightings(instance)
-    seen = {*sighted, *dataset.entries()}
-    found = survey(settings, seen)
-    # A round that was seen gets a run even if it doesn't answer. That run fails, which shows and calls the webhook.
-    sources = {name: source for name, source in found.items() if name in seen or not source.error}
-    if found and not sources:
-        raise SourceError(next(iter(found.values())).error)
-    if not sources:
+    settings, now = Settings.from_environment(), datetime.now(UTC)
+    dataset, found = Dataset(settings.out), find_and_hold(settings, policy.hold, now, _PATIENCE_SECONDS)
+    if found.unanswered and not found.sources:
+        raise SourceError(next(iter(found.unanswered.values())))
+    if not found.sources:
         where = "INFERLEDGER_REPO" if settings.repos else redact(settings.source)
         return [], f"No round is at {where} yet. If there should be one, check the address and the token."
-    for name, source in sources.items():
-        if name not in sighted and not source.error:
-            history.record_sighting(instance, name, source, is_new=name not in seen and is_new(name, seen))
-    # Rounds that are not selected stay as they were published, but new code makes their rows again.
-    kept = {name: entry for name, entry in dataset.entries().items() if name not in sources and entry.inputs_digest}
-    sources |= {name: SourceState(entry.commit, entry.inputs_digest) for name, entry in kept.items()}
 
-    # The manifest is read after the runs, so that it has whatever a finished one published.
-    runs = {name: history.recent_runs(instance, name) for name in sources}
-    sighted, latest, now = history.sightings(instance), dataset.latest(), datetime.now(UTC)
-    published = latest.manifest.rounds if latest and not find_damage(latest) else {}
-    goals = {name: goal_of(source, settings, policy) for name, source in sources.items()}
-    decisions = {name: Decision("failed", source.error or "") for name, source in found.items()}
-    for name, source in sources.items():
-        if name in kept and name in published and not is_outdated(published[name]):
-            continue
-        attempts = [history.as_attempt(instance, run) for run in runs[name]]
-        appeared = None if settings.ref_of(name) else sighted.get(name)
-        decisions[name] = decide(source, goals[name], attempts, published.get(name), appeared, policy, now)
-    if latest and policy.warehouse:
-        decisions |= _for_the_warehouse(decisions, latest.id, policy, log)
+    # The runs are read before the manifest, so that it has whatever a finished one published.
+    runs = {
+        name: recent_runs(instance, name) for name in standings(dataset.latest(), Outcomes(settings), found.sources)
+    }
+    latest = dataset.latest()
+    rounds, damaged_file = standings(latest, Outcomes(settings), runs), find_damage(latest)
+    attempts = {name: list(map(as_attempt, records)) for name, records in runs.items()}
+    goals = {name: goal_of(found.sources.get(name, SourceState()), settings, policy) for name in runs}
+    running = {name for name in runs if any(attempt.state == "running" for attempt in attempts[name])}
+
+    decisions = {}
+    for name in runs:
+        source = found.sources.get(name)
+        if name in found.held_until:
+            decisions[name] = Decision("held", f"it is new, and waits until {clock(found.held_until[name])}")
+        elif name in running:
+            decisions[name] = Decision("behind", "a run is under way")
+        elif due := why_due(settings, dataset, rounds[name], source, damaged_file):
+            decisions[name] = decide(due, goals[name], attempts[name], policy, now)
+        elif source:
+            decisions[name] = Decision("current", describe(source))
+    if latest and not running and (loader := _round_to_load_with(decisions)):
+        has_loaded = [(each.goal, each.state) for each in attempts[loader][:1]] == [(goals[loader], "succeeded")]
+        if due := _why_load(latest, policy, log, has_loaded=has_loaded):
+            decisions[loader] = decide(due, goals[loader], attempts[loader], policy, now)
+    decisions |= {name: Decision("failed", error) for name, error in found.unanswered.items()}
 
     lines = [f"{name} is {each.state}: {each.reason.rstrip('.')}." for name, each in decisions.items()]
     for line, decision in zip(lines, decisions.values(), strict=True):
         log.log(logging.ERROR if decision.state == "failed" else logging.INFO, line)
     # A schedule can't request partitions, so both triggers add them directly.
-    instance.add_dynamic_partitions(str(ROUNDS.name), list(sources))
-    requests = [
-        _request(name, sources[name].commit, goals[name], runs[name], as_published=name in kept)
-        for name, decision in decisions.items()
-        if decision.build
-    ]
-    return requests, " ".join(lines)
+    instance.add_dynamic_partitions(str(ROUNDS.name), [name for name in runs if name in decisions])
+    to_build = (name for name, decision in decisions.items() if decision.build)
+    return [_request(name, found.sources.get(name), goals[name], runs[name]) for name in to_build], " ".join(lines)
 
 
-def _for_the_warehouse(
-    decisions: Mapping[str, Decision], release_id: str, policy: Policy, log: logging.Logger
-) -> dict[str, Decision]:
-    """Any round's run loads the warehouse. If none is on its way, the newest current round is run for that."""
-    current = [name for name, decision in decisions.items() if decision.state == "current"]
-    if not current or any(decision.build or decision.state == "behind" for decision in decisions.values()):
-        return {}
+def _round_to_load_with(decisions: Mapping[str, Decision]) -> str | None:
+    """Any round's run loads the warehouse. If none is on its way, the newest round that is sound may run for that."""
+    if any(decision.build for decision in decisions.values()):
+        return None
+    sound = [name for name, decision in decisions.items() if decision.state in ("current", "behind")]
+    return max(sound, key=round_number, default=None)
+
+
+def _why_load(latest: Release, policy: Policy, log: logging.Logger, *, has_loaded: bool) -> Due | None:
+    """A warehouse that doesn't answer may only be busy, so it gets a run only if the last one didn't load it."""
     try:
-        if loaded_release(policy.warehouse, policy.schema or None) == release_id:
-            return {}
+        if not policy.warehouse or loaded_release(policy.warehouse, policy.schema or None) == latest.id:
+            return None
     except InferledgerError as error:
-        log.warning(f"The warehouse can't be asked which release it holds. {error}")
-        return {}
-    return {current[-1]: Decision("behind", f"the warehouse lacks release {release_id}", build=True)}
+        log.warning(reason := f"The warehouse can't be asked which release it holds. {error}")
+        return None if has_loaded else Due(Cause.FAILED, reason)
+    return Due(Cause.BEHIND, f"the warehouse lacks release {latest.id}")
 
 
-def _request(
-    name: str, commit: str | None, goal: str, earlier: list[dg.RunRecord], *, as_published: bool
-) -> dg.RunRequest:
+def _request(name: str, source: SourceState | None, goal: str, earlier: list[dg.RunRecord]) -> dg.RunRequest:
     """The key names the run before, so a repeated tick starts nothing while a retry or a revert does."""
-    config = {"as_published": True} if as_published else {"ref": commit}
+    run = RoundRun(name, source.commit) if source else RoundRun(name, as_published=True)
     return dg.RunRequest(
         run_key=f"{name}:{goal}:{earlier[0].storage_id if earlier else 0}",
         partition_key=name,
-        run_config={"ops": {source_snapshot.op.name: {"config": config}}},
-        tags={history.GOAL_TAG: goal} | ({history.COMMIT_TAG: commit} if commit else {}),
+        run_config=run.config(),
+        tags={GOAL_TAG: goal} | ({COMMIT_TAG: run.commit} if run.commit else {}),
     )

@@ -1,5 +1,7 @@
 """Errors that users are meant to read. Each message names the cause and the next step."""
 
+OUT_OF_MEMORY = "Out of memory. Build fewer rounds at a time, or allow more memory."
+
 
 class InferledgerError(Exception):
     """A round, check or verification failed. The command line exits with 1."""

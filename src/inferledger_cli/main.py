@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from inferledger import __version__
-from inferledger.errors import InferledgerError, UsageError
+from inferledger.errors import OUT_OF_MEMORY, InferledgerError, UsageError
 from inferledger.logs import show_logs
 from inferledger.sources import show_progress
 from inferledger.urls import redact
@@ -60,7 +60,7 @@ def _message(error: Exception) -> str:
     if isinstance(error, InferledgerError):
         return str(error)
     if isinstance(error, MemoryError):
-        return "Out of memory. Build fewer rounds at a time, or allow more memory."
+        return OUT_OF_MEMORY
     if isinstance(error, OSError) and error.errno in _NO_ROOM:
         return f"Can't write {error.filename or 'the output'}: {error.strerror}. Free some space, or write elsewhere."
     return redact(f"{type(error).__name__}: {error}") + "\nThis was not expected. Add --debug for the traceback."

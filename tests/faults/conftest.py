@@ -65,7 +65,7 @@ def first_build(tmp_path_factory):
 
 
 @pytest.fixture
-def site(first_build, tmp_path, monkeypatch):
+def site(first_build, tmp_path, monkeypatch, in_one_process):
     monkeypatch.setattr(network, "FIRST_BACKOFF", 0.01)
     for name in ("upstream", "dataset"):
         shutil.copytree(first_build / name, tmp_path / "site" / name, symlinks=True)

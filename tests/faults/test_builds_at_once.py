@@ -73,5 +73,15 @@ def test_a_correction_is_not_undone_by_a_slower_build_that_saw_no_change(site):
 
 def test_a_cache_cleared_during_a_build_loses_no_round_silently(site):
     outcome = build_with_a_pause(site, ["v6.0"], lambda: run("cache", "clear", "--cache", site.cache))
-    assert "v6.0" in outcome.failures or rates(site.out) == {"v6.0": 200}
+    assert (list(outcome.failures), rates(site.out)) == (["v6.0"], {"v6.0": 100})
+    site.recovers()
+
+
+def test_a_build_takes_in_only_its_own_rounds(site):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    site.push("v5.1", 50)
+    with pytest.raises(KeyboardInterrupt):
+        build_with_a_pause(site, ["v5.1"], interrupt)
     site.recovers()

@@ -34,7 +34,7 @@ def press_ctrl_c(process, number=signal.SIGINT):
     return said
 
 
-@pytest.mark.parametrize("rounds", [["v4.1"], ["v4.1", "v5.1"]], ids=["in this process", "in workers"])
+@pytest.mark.parametrize("rounds", [["v4.1"], ["v4.1", "v5.1"]], ids=["one round", "two rounds"])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_while_a_round_is_fetched(site, rounds, number):
     for name in rounds:
@@ -47,7 +47,7 @@ def test_while_a_round_is_fetched(site, rounds, number):
     assert len(history(site.out)) == 1
 
 
-@pytest.mark.parametrize("rounds", [["v6.0"], ["v5.1", "v6.0"]], ids=["in this process", "in workers"])
+@pytest.mark.parametrize("rounds", [["v6.0"], ["v5.1", "v6.0"]], ids=["one round", "two rounds"])
 @pytest.mark.parametrize("after", ["v6.0: reading", "publishing"])
 def test_while_dagster_loads_or_publishes(site, rounds, after):
     site.push("v5.1", 50)

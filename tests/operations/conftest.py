@@ -72,11 +72,13 @@ class Deployment:
         return {request.partition_key: self.launch(request).success for request in self.requests()}
 
     def follow_up(self):
-        """One tick of `publish_after_failure`, and the runs that it asked for. The daemon would skip a repeated key."""
+        """One tick of `publish_after_failure`, and the run that it asked for. The daemon would skip a repeated key."""
         sensor = deployment().resolve_sensor_def("publish_after_failure")
-        requests = [each for each in sensor(dg.build_sensor_context(self.instance)) if each.run_key not in self.keys]
-        self.keys |= {request.run_key for request in requests}
-        return [self.run("publish_round", request.partition_key, tags=request.tags) for request in requests]
+        request = sensor(dg.build_sensor_context(self.instance))
+        if not isinstance(request, dg.RunRequest) or request.run_key in self.keys:
+            return None
+        self.keys.add(request.run_key)
+        return self.run("publish_release")
 
     def shown(self):
         """Each round's state on `published_round`, as the UI colours it."""
@@ -88,6 +90,10 @@ class Deployment:
         event = self.instance.get_latest_materialization_event(dg.AssetKey(asset))
         return {key: value.value for key, value in event.asset_materialization.metadata.items()}
 
+    def latest_observation(self, asset):
+        (record,) = self.instance.fetch_observations(dg.AssetKey(asset), limit=1).records
+        return {key: value.value for key, value in record.asset_observation.metadata.items()}
+
     def stored(self):
         """All that Dagster keeps of the runs, as text."""
         runs = self.instance.get_runs()
@@ -95,6 +101,6 @@ class Deployment:
 
 
 @pytest.fixture
-def deployed(upstream):
+def deployed(upstream, in_one_process):
     with dg.DagsterInstance.ephemeral(settings={"telemetry": {"enabled": False}}) as instance:
         yield Deployment(instance)

@@ -2,17 +2,17 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from inferledger.build.due import Cause, Due
 from inferledger.build.settings import Settings
+from inferledger.build.survey import SourceState
 from inferledger.catalog.rounds import known_rounds
-from inferledger.release.manifest import RoundEntry
-from inferledger.watch.decision import Attempt, decide, goal_of, is_new
+from inferledger.watch.decision import Attempt, decide, goal_of
+from inferledger.watch.hold import is_new
 from inferledger.watch.policy import Policy
-from inferledger.watch.survey import SourceState
 
 NOW = datetime(2026, 5, 1, tzinfo=UTC)
 HEAD = SourceState("a" * 40)
-PUBLISHED = RoundEntry(inputs_digest="d")
-FAILED = RoundEntry(inputs_digest="d", status="failed")
+FAILED, BEHIND, MOVED, INCOMPLETE = Cause.FAILED, Cause.BEHIND, Cause.MOVED, Cause.INCOMPLETE
 
 
 def tried(state, minutes_ago, goal="this"):
@@ -20,13 +20,14 @@ def tried(state, minutes_ago, goal="this"):
 
 
 @pytest.mark.parametrize(
-    ("attempts", "published", "build"),
+    ("attempts", "cause", "build"),
     [
-        pytest.param([], None, True, id="never tried"),
-        pytest.param([tried("succeeded", 999)], PUBLISHED, False, id="done"),
-        pytest.param([tried("succeeded", 1, "older")], PUBLISHED, True, id="moved"),
-        pytest.param([tried("succeeded", 1, "other"), tried("succeeded", 2)], PUBLISHED, True, id="moved back"),
-        pytest.param([tried("succeeded", 1, None), tried("succeeded", 2)], PUBLISHED, False, id="run by hand since"),
+        pytest.param([], BEHIND, True, id="never tried"),
+        pytest.param([tried("succeeded", 1, "older")], MOVED, True, id="moved"),
+        pytest.param([tried("succeeded", 1, "other"), tried("succeeded", 2)], MOVED, True, id="moved back"),
+        pytest.param([tried("succeeded", 1, None), tried("succeeded", 2)], MOVED, False, id="set by hand since"),
+        pytest.param([tried("succeeded", 1, None), tried("failed", 20)], MOVED, False, id="rolled back by hand"),
+        pytest.param([tried("failed", 1, None), tried("succeeded", 2)], FAILED, True, id="failed by hand since"),
         pytest.param([tried("failed", 1, "older")], FAILED, True, id="a new commit doesn't wait"),
         pytest.param([tried("failed", 9)], FAILED, False, id="too soon for the second"),
         pytest.param([tried("failed", 10)], FAILED, True, id="second"),
@@ -34,28 +35,13 @@ def tried(state, minutes_ago, goal="this"):
         pytest.param([tried("failed", 20), tried("failed", 40)], FAILED, True, id="third"),
         pytest.param([tried("failed", 719)] * 20, FAILED, False, id="within the longest wait"),
         pytest.param([tried("failed", 720)] * 20, FAILED, True, id="never gives up"),
-        pytest.param([tried("failed", 10)], PUBLISHED, True, id="failed after the release"),
-        pytest.param([tried("succeeded", 10)], None, True, id="the dataset lost it"),
-        pytest.param([tried("succeeded", 10)], FAILED, True, id="marked as failed since"),
-        pytest.param([tried("succeeded", 1, None), tried("failed", 20)], PUBLISHED, False, id="mended by hand"),
-        pytest.param([tried("running", 999, "older")], None, False, id="running"),
+        pytest.param([tried("succeeded", 1)], BEHIND, True, id="the dataset lost it"),
+        pytest.param([tried("succeeded", 9)] * 2, INCOMPLETE, False, id="too soon to ask for files again"),
+        pytest.param([tried("succeeded", 720)] * 20, INCOMPLETE, True, id="never stops asking"),
     ],
 )
-def test_when_a_round_is_built(attempts, published, build):
-    assert decide(HEAD, "this", attempts, published, None, Policy(), NOW).build is build
-
-
-def test_a_round_whose_head_stays_unknown_is_never_called_up_to_date():
-    assert decide(SourceState(error="slow"), "this", [tried("succeeded", 10)], PUBLISHED, None, Policy(), NOW).build
-
-
-@pytest.mark.parametrize(
-    ("days_ago", "published", "build"),
-    [(13.9, None, False), (14, None, True), (1, PUBLISHED, True), (1, RoundEntry(status="failed"), False)],
-)
-def test_a_hold_lasts_until_its_end_or_until_the_round_is_published(days_ago, published, build):
-    policy = Policy(hold=timedelta(days=14))
-    assert decide(HEAD, "this", [], published, NOW - timedelta(days_ago), policy, NOW).build is build
+def test_when_a_round_that_is_due_is_started(attempts, cause, build):
+    assert decide(Due(cause, "why"), "this", attempts, Policy(), NOW).build is build
 
 
 def test_which_rounds_are_new():

@@ -3,17 +3,17 @@ import math
 import pytest
 
 from inferledger.build.settings import Settings
+from inferledger.build.survey import SourceState, survey
 from inferledger.catalog.rounds import known_rounds
 from inferledger.errors import SourceError, UsageError
 from inferledger.sources import next_rounds
-from inferledger.watch.survey import SourceState, survey
 from support.trees import small_round
 
 README = {"README.md": "Results\n"}
 
 
 def look(seen=(), **options):
-    return survey(Settings.from_environment(), seen, **options)
+    return survey(Settings.from_environment(), {}, seen, **options)
 
 
 def test_rounds_beyond_the_catalog_are_found_without_fetching(upstream, tmp_path):

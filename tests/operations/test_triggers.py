@@ -6,6 +6,7 @@ import duckdb
 import pytest
 import yaml
 
+from inferledger.build.plan import RoundRun
 from inferledger.build.versions import code_version
 from inferledger.catalog.rounds import known_rounds
 from inferledger.errors import UsageError
@@ -13,8 +14,10 @@ from inferledger.sources import next_rounds
 from inferledger.warehouse.load import loaded_release
 from inferledger_pipelines import triggers
 from inferledger_pipelines.deployment import deployment
+from support import cli
 from support.dagster_home import REPOSITORY
-from support.trees import SERVER, small_round
+from support.repos import git, remove_blob
+from support.trees import DETAIL, OFFLINE, SERVER, small_round
 
 pytestmark = pytest.mark.slow
 NEXT = next_rounds(known_rounds()[-1])[0]
@@ -94,6 +97,52 @@ def test_a_pin_rolls_a_round_back_and_holds_for_runs_started_by_hand(deployed, u
     assert deployed.run(name="v6.0").success
     assert dataset.latest().manifest.rounds["v6.0"].commit == first
     assert deployed.due() == []
+
+
+def test_what_a_run_by_hand_published_stays_until_the_source_changes(deployed, upstream, dataset):
+    first = upstream.push("v6.0", small_round())
+    upstream.push("v6.0", small_round(120))
+    deployed.catch_up()
+    assert deployed.run(name="v6.0", run_config=RoundRun("v6.0", first).config()).success
+    assert deployed.skip_message().startswith("v6.0 is held")
+    upstream.push("v6.0", small_round(130))
+    assert deployed.due() == ["v6.0"]
+
+
+def test_a_round_whose_run_by_hand_failed_is_not_current(deployed, upstream):
+    upstream.push("v6.0", small_round())
+    deployed.catch_up()
+    assert not deployed.run(name="v6.0", run_config=RoundRun("v6.0", "no-such-tag").config()).success
+    assert deployed.shown() == {"v6.0": "FAILED"}
+    assert deployed.catch_up() == {"v6.0": True}
+    assert (deployed.shown(), deployed.due()) == ({"v6.0": "MATERIALIZED"}, [])
+
+
+def test_files_that_the_source_lacked_are_asked_for_again(deployed, upstream, dataset, later):
+    upstream.push("v6.0", small_round())
+    remove_blob(repo := upstream.root / "inference_results_v6.0", f"{OFFLINE}/{DETAIL}")
+    assert deployed.catch_up() == deployed.catch_up() == {"v6.0": True}
+    assert "the source lacked 1 of its files; attempt 2 waits" in deployed.skip_message()
+    git(repo, "hash-object", "-w", f"{OFFLINE}/{DETAIL}")
+    later(minutes=10)
+    assert deployed.catch_up() == {"v6.0": True}
+    assert dataset.latest().manifest.rounds["v6.0"].unavailable_files == 0
+    assert deployed.due() == []
+
+
+def test_what_build_has_published_is_current(deployed, upstream):
+    upstream.push("v6.0", small_round())
+    cli.run("build")
+    assert deployed.due() == []
+
+
+def test_the_sensor_and_the_site_share_one_hold(deployed, upstream, monkeypatch, later, tmp_path):
+    monkeypatch.setenv("INFERLEDGER_HOLD_DAYS", "14")
+    upstream.push("v6.0", small_round())
+    upstream.push(NEXT, small_round())
+    assert cli.run("site", "due", "--dataset", tmp_path / "dataset").stdout == "v6.0\n"
+    later(days=14)
+    assert deployed.due() == ["v6.0", NEXT]
 
 
 def test_a_new_round_is_held_and_an_old_one_is_not(deployed, upstream, monkeypatch, later):

@@ -1,11 +1,12 @@
 """What an operator sees on `published_round` and `release`, as rounds pass and fail."""
 
-import shutil
+from unittest.mock import Mock
 
 import dagster as dg
 import pytest
 
 from inferledger.warehouse.load import loaded_release
+from inferledger_assets import release
 from support import cli
 from support.trees import SERVER, SYSTEM, small_round
 
@@ -20,21 +21,15 @@ def test_a_refused_round_is_shown_as_failed_until_it_is_mended(deployed, upstrea
     assert deployed.shown() == {"v6.0": "MATERIALIZED"}
 
     upstream.push("v6.0", WITHOUT_SERVER)
-    refused = deployed.run(name="v6.0")
-    (check,) = [check for check in refused.get_asset_check_evaluations() if not check.passed]
-    assert (check.check_name, check.asset_key, check.partition) == (
-        "round_does_not_shrink",
-        dg.AssetKey("results"),
-        "v6.0",
-    )
+    assert not deployed.run(name="v6.0").success
     assert deployed.shown() == {"v6.0": "FAILED"}
     assert deployed.latest_facts("results")["commit"] == good
 
-    (follow_up,) = deployed.follow_up()
-    said = follow_up.failure_data_for_node("published_round").user_failure_data.description
-    assert "would shrink from 2 results to 1" in said and good in said
+    shown = deployed.latest_observation("published_round")
+    assert "would shrink from 2 results to 1" in shown["reason"] and shown["commit"] == good
+    assert deployed.follow_up().success
     assert dataset.latest().manifest.rounds["v6.0"].status == "failed"
-    assert deployed.follow_up() == []
+    assert deployed.follow_up() is None
 
     upstream.push("v5.1", small_round())
     assert deployed.run(name="v5.1").success
@@ -50,7 +45,7 @@ def test_a_refused_round_is_shown_as_failed_until_it_is_mended(deployed, upstrea
 def test_a_round_that_holds_only_a_readme_is_shown_as_failed(deployed, upstream, dataset):
     upstream.push("v6.0", {"README.md": "Coming soon\n"})
     assert not deployed.run(name="v6.0").success
-    deployed.follow_up()
+    assert deployed.follow_up() is None
     assert (deployed.shown(), dataset.latest()) == ({"v6.0": "FAILED"}, None)
 
 
@@ -64,7 +59,7 @@ def test_what_is_good_is_published_and_loaded_beside_a_bad_round(
         upstream.push("v6.0", bad_round)
     assert deployed.run("build_round", "v5.1").success
     assert not deployed.run(name="v6.0").success
-    deployed.follow_up()
+    assert deployed.follow_up().success
     assert set(dataset.latest().table("results")["round"]) == {"v5.1"}
     assert loaded_release(url) == dataset.latest().id
     assert deployed.shown() == {"v5.1": "MATERIALIZED", "v6.0": "FAILED"}
@@ -75,10 +70,10 @@ def test_a_run_that_was_not_to_publish_leads_to_no_release(deployed, upstream, d
     upstream.push("v5.1", small_round())
     assert deployed.run("build_round", "v5.1").success
     assert not deployed.run("build_round", "v6.0").success
-    assert (deployed.follow_up(), dataset.latest()) == ([], None)
+    assert (deployed.follow_up(), dataset.latest()) == (None, None)
     assert deployed.run("publish_release").success
-    deployed.follow_up()
-    assert deployed.shown() == {"v5.1": "MATERIALIZED", "v6.0": "FAILED"}
+    assert deployed.shown() == {"v5.1": "MATERIALIZED"}
+    assert list(deployed.latest_facts("release")["failures"]) == ["v6.0"]
 
 
 def test_a_release_lists_its_rebuilt_rounds_and_sums_up_its_changes(deployed, upstream):
@@ -90,6 +85,29 @@ def test_a_release_lists_its_rebuilt_rounds_and_sums_up_its_changes(deployed, up
     facts = deployed.latest_facts("release")
     assert facts["rebuilt"] == ["v6.0"]
     assert "- `results`: 2 values changed" in facts["changes"]
+    first = facts["first_changes"].records[0].data
+    assert (first["table"], first["column"]) == ("systems", "system_name")
+    assert first["old"].startswith("Acme 8x") and first["new"].startswith("Better 8x")
+
+
+def test_the_derived_tables_are_computed_once_for_a_release_and_not_without_one(deployed, upstream, monkeypatch):
+    computed = Mock(wraps=release.derived_tables)
+    monkeypatch.setattr(release, "derived_tables", computed)
+    upstream.push("v6.0", small_round())
+    for _ in range(2):
+        done = deployed.run(name="v6.0")
+        assert done.success and done.output_for_node("release", "rankings").height
+    assert computed.call_count == 1
+
+
+def test_a_derived_table_run_alone_publishes_nothing(deployed, upstream, dataset):
+    upstream.push("v6.0", small_round())
+    deployed.run(name="v6.0")
+    published = dataset.latest()
+    upstream.push("v6.0", small_round(120))
+    assert deployed.run("build_round", "v6.0").success
+    assert deployed.run("publish_release", asset_selection=[dg.AssetKey("rankings")]).success
+    assert dataset.latest().id == published.id
 
 
 def test_an_old_run_never_undoes_what_was_published_since(deployed, upstream, dataset, tmp_path):
@@ -105,8 +123,7 @@ def test_a_round_whose_values_are_lost_is_named(deployed, upstream, dataset, tmp
     upstream.push("v5.1", small_round())
     upstream.push("v6.0", small_round())
     assert deployed.run("build_round", "v6.0").success
-    shutil.rmtree(tmp_path / "cache/work")
+    next(tmp_path.glob("cache/work/artifacts/v6.0/results-*")).unlink()
     assert deployed.run(name="v5.1").success
     assert "Build the round again" in deployed.latest_facts("release")["failures"]["v6.0"]
-    deployed.follow_up()
-    assert deployed.shown() == {"v5.1": "MATERIALIZED", "v6.0": "FAILED"}
+    assert deployed.due() == ["v6.0"]

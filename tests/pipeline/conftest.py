@@ -5,7 +5,7 @@ from support.trees import small_round
 
 
 @pytest.fixture
-def source(tmp_path):
+def source(tmp_path, in_one_process):
     """A base with one round, v6.0."""
     commit_files(tmp_path / "base/inference_results_v6.0", small_round())
     return tmp_path / "base"

@@ -12,11 +12,11 @@ import inferledger
 from inferledger.demo.logs import Run
 from inferledger.derived import derived_tables
 from inferledger.errors import DamagedReleaseError, DatasetError, UsageError
-from inferledger.release.candidate import RoundFailure, RoundUpdate
+from inferledger.release.candidate import RoundUpdate
 from inferledger.release.changes import cause, changes_between
 from inferledger.release.dataset import Dataset
 from inferledger.release.gate import Validated, rows_digest
-from inferledger.release.manifest import RoundEntry, is_sealed, sha256
+from inferledger.release.manifest import RoundEntry, RoundFailure, is_sealed, sha256
 from inferledger.release.publish import publish
 from inferledger.release.validation import RuleOutcome, Verdict
 from support.replay import assert_replays
@@ -115,7 +115,7 @@ def test_the_gate_lets_in_only_rows_with_a_passing_report(tmp_path, rows, why):
     bad = update("v6.0", small_round(), rows(curate(small_round())))
     outcome = published(tmp_path, bad)
     assert outcome.release is None
-    assert why in outcome.failures["v6.0"]
+    assert why in outcome.failures["v6.0"].message
 
     release = published(tmp_path, bad, update("v4.1", small_round())).release
     assert set(release.table("lineage")["round"]) == {"v4.1"}
@@ -138,7 +138,7 @@ def test_losing_over_five_percent_needs_permission(tmp_path, left, allow, result
     published(tmp_path, update("v6.0", systems(20)))
     outcome = published(tmp_path, update("v6.0", systems(left))._replace(may_shrink=allow))
     assert outcome.release.table("results").height == results
-    assert ("--allow-shrink" in outcome.failures.get("v6.0", "")) == (results == 20)
+    assert any("--allow-shrink" in failure.message for failure in outcome.failures.values()) == (results == 20)
 
 
 @pytest.mark.parametrize("synthetic", [False, True])

@@ -87,7 +87,9 @@ def command(*arguments):
     from click.testing import CliRunner
 
     from inferledger_cli.main import cli
+    from support.workers import without_workers
 
+    without_workers(setattr)  # The writes are watched, and their size is limited, in this process alone.
     result = CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
     return result.exit_code, result.stderr
 

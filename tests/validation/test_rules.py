@@ -9,8 +9,8 @@ from inferledger.demo.logs import Run
 from inferledger.release.validation import RuleOutcome, Verdict
 from inferledger.schema import RESULTS, ROUND_TABLES
 from inferledger_assets.metadata import check_results, check_specs
-from inferledger_expectations.admission import admission_rules
 from inferledger_expectations.measures import DIRECTORIES, FEWEST_RUNS
+from inferledger_expectations.naming import naming_rule
 from inferledger_expectations.rule import Rule
 from inferledger_expectations.run import run_rules
 from inferledger_expectations.suites import ROUND_RULES, validate_round
@@ -155,12 +155,6 @@ def test_a_rate_that_is_misread_in_every_run_is_caught_by_the_accuracy_runs(runs
     assert outcome("tokens_are_samples_times_length", tables | {"results": misread}).passed == passes
 
 
-@pytest.mark.parametrize(("published", "waived", "passes"), [(3, False, True), (4, False, False), (4, True, True)])
-def test_shrinking(good, published, waived, passes):
-    shrinking, _ = run_rules(admission_rules("v6.0", 3, published, allow_shrink=waived), good)
-    assert (shrinking.passed, shrinking.blocking) == (passes, True)
-
-
 @pytest.mark.parametrize(
     ("name", "public_id", "passes"),
     [
@@ -174,5 +168,5 @@ def test_shrinking(good, published, waived, passes):
 )
 def test_the_public_ids_show_which_round_it_is(good, name, public_id, passes):
     results = good["results"].with_columns(public_id=pl.lit(public_id, pl.String))
-    _, as_named = run_rules(admission_rules(name, 3, 0, allow_shrink=False), good | {"results": results})
+    (as_named,) = run_rules([naming_rule(name)], good | {"results": results})
     assert as_named.passed == passes

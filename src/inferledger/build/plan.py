@@ -1,20 +1,17 @@
-"""Which rounds need to run. The plan reads refs and the latest release, and loads neither Dagster nor Polars."""
+"""Which rounds ``build`` runs. The plan loads neither Dagster nor Polars."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from inferledger.build import steps
-from inferledger.build.settings import Settings, round_named_by
-from inferledger.build.snapshot import Snapshot
-from inferledger.build.versions import is_outdated
-from inferledger.catalog.rounds import known_rounds
+from inferledger.build.due import Cause, Standing, standings, why_due
+from inferledger.build.outcomes import Outcomes
+from inferledger.build.settings import Settings
+from inferledger.build.survey import SourceState, look_at, survey
 from inferledger.errors import SourceError
 from inferledger.release.damage import find_damage
 from inferledger.release.dataset import Dataset, Release
 from inferledger.release.manifest import RoundEntry
-from inferledger.sources import Head, find_rounds
-from inferledger.sources.urls import parse_location
 from inferledger.urls import redact
 
 
@@ -26,6 +23,10 @@ class RoundRun:
     commit: str | None = None
     as_published: bool = False
 
+    def config(self) -> dict[str, object]:
+        """The run config of Dagster that asks for it."""
+        return {"ops": {"source_snapshot": {"config": {"ref": self.commit, "as_published": self.as_published}}}}
+
 
 @dataclass
 class BuildPlan:
@@ -34,97 +35,55 @@ class BuildPlan:
     unreachable: dict[str, str] = field(default_factory=dict)
 
 
-def find_heads(
-    settings: Settings, expected: Collection[str], known: Collection[str] = (), patience: float | None = None
-) -> dict[str, Head]:
-    """The head of each round that the settings mean. An ``expected`` round that is absent has an error."""
-    return find_rounds(
-        settings.source,
-        cache=settings.cache,
-        asked=settings.selected,
-        repos=settings.repos,
-        refs={name: ref for name in (*settings.rounds, *settings.pins) if (ref := settings.ref_of(name))},
-        known={*known_rounds(), *known},
-        expected=expected,
-        patience=patience,
-    )
-
-
 def make_plan(
     settings: Settings, dataset: Dataset, latest: Release | None, progress: Callable[[str], None]
 ) -> BuildPlan:
-    published = latest.manifest.rounds if latest else {}
-    heads = _heads(settings, published)
-    if latest and (damaged_file := find_damage(latest)):
+    sources = _sources(settings, latest.manifest.rounds if latest else {})
+    rounds, damaged_file = standings(latest, Outcomes(settings), sources), find_damage(latest)
+    if latest and damaged_file:
         progress(f"Release {latest.id} is damaged in {damaged_file}, so every round is built again.")
-    else:
-        damaged_file = None
-    plan = BuildPlan(list(heads))
-    for name, head in heads.items():
-        try:
-            if head.error:
-                raise SourceError(head.error)
-            is_current = not damaged_file and _is_current(settings, dataset, name, head, published.get(name))
-        except SourceError as error:
-            plan.unreachable[name] = str(error)
+    plan = BuildPlan(list(sources))
+    for name, source in sources.items():
+        due = why_due(settings, dataset, rounds[name], source, damaged_file)
+        if due and due.cause in (Cause.MOVED, Cause.INCOMPLETE) and not source.files_digest:
+            # A look at the files takes far less time than a run, and often settles it.
+            source = look_at(settings, name, source.commit)
+            due = why_due(settings, dataset, rounds[name], source, damaged_file)
+        if source.error:
+            plan.unreachable[name] = source.error
             continue
-        where = head.commit[:12] if head.commit else "a plain folder"
-        progress(f"{name}: unchanged at {where}" if is_current else f"{name}: reading {where}")
-        if not is_current:
-            plan.runs.append(RoundRun(name, head.commit))
-    if len(plan.unreachable) < len(heads):
-        for name, entry in published.items():
-            if name not in heads and entry.inputs_digest and (damaged_file or _can_be_upgraded(settings, name, entry)):
-                progress(f"{name}: reading it again as it was published")
-                plan.runs.append(RoundRun(name, as_published=True))
+        where = source.commit[:12] if source.commit else "a plain folder"
+        progress(f"{name}: reading {where}" if due else f"{name}: unchanged at {where}")
+        if due:
+            plan.runs.append(RoundRun(name, source.commit))
+    if len(plan.unreachable) < len(sources):
+        for standing in (standing for name, standing in rounds.items() if name not in sources):
+            due = why_due(settings, dataset, standing, None, damaged_file)
+            if due and (damaged_file or not _is_still_gone(settings, standing)):
+                progress(f"{standing.round}: reading it again as it was published")
+                plan.runs.append(RoundRun(standing.round, as_published=True))
     return plan
 
 
-def _heads(settings: Settings, published: Mapping[str, RoundEntry]) -> dict[str, Head]:
-    expected = settings.selected | {name for name, entry in published.items() if _belongs_here(settings, name, entry)}
-    heads = find_heads(settings, expected, known=published)
-    if not heads:
+def _sources(settings: Settings, published: Mapping[str, RoundEntry]) -> dict[str, SourceState]:
+    sources = survey(settings, published, settings.selected)
+    if not sources:
         raise SourceError(
             f"{redact(settings.source)} holds no inference_results_<round>. "
             "Check --source, or give one round's own location with --repo."
         )
-    errors = [head.error for head in heads.values() if head.error]
-    if len(errors) == len(heads) > len(expected & heads.keys()):
+    errors = [source.error for source in sources.values() if source.error]
+    if len(errors) == len(sources) and sources.keys() - {*settings.selected, *published}:
         raise SourceError(errors[0])  # Even the names that were only tried fail, so the fault is the source's own.
-    return heads
+    return sources
 
 
-def _belongs_here(settings: Settings, name: str, entry: RoundEntry) -> bool:
-    """Whether it is a fault if the source lacks this published round.
-
-    A server's word can't be trusted. A folder's listing can, and an outdated round that has left it becomes stale.
-    """
-    place = parse_location(settings.source)
-    if entry.location is None or round_named_by(entry.location) != name:
-        return False
-    return not isinstance(place, Path) or (Path(entry.location).parent == place and not is_outdated(entry))
-
-
-def _is_current(settings: Settings, dataset: Dataset, name: str, head: Head, entry: RoundEntry | None) -> bool:
-    """Whether the published rows are what a run would make. The tree is listed only if the commit can't tell."""
-    if not (entry and entry.inputs_digest) or entry.status != "ok" or is_outdated(entry):
-        return False
-    if steps.owes_sources(settings, dataset, entry.inputs_digest):
-        return False
-    if head.commit and head.commit == entry.commit and not entry.unavailable_files:
-        source = steps.open_round(settings, name)
-        origin = steps.origin_of(settings, name, source, head.commit)
-        snapshot = Snapshot(origin, source.location, entry.inputs_digest, unavailable_files=0)
-    else:
-        snapshot = steps.fetch_round(settings, name, head.commit).snapshot
-    return entry.gives_same_rows(snapshot.entry())
-
-
-def _can_be_upgraded(settings: Settings, name: str, entry: RoundEntry) -> bool:
+def _is_still_gone(settings: Settings, standing: Standing) -> bool:
     """A round that is already marked as stale is run again only once its source is back."""
-    if entry.status == "stale":
-        try:
-            steps.fetch_as_published(settings, name, entry)
-        except SourceError:
-            return False
-    return is_outdated(entry)
+    if standing.rows is None or standing.rows.status != "stale":
+        return False
+    try:
+        steps.fetch_as_published(settings, standing.round, standing.rows)
+    except SourceError:
+        return True
+    return False

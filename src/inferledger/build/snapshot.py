@@ -9,7 +9,6 @@ from inferledger.build.versions import catalog_version, code_version
 from inferledger.curate.layout import Layout, find_layout
 from inferledger.curate.parsed_round import Origin, ParsedRound
 from inferledger.release.manifest import RoundEntry
-from inferledger.release.validation import Verdict
 from inferledger.sources import Tree
 
 
@@ -59,14 +58,6 @@ class FetchedRound(msgspec.Struct, tag=True):
 class ParsedFiles(msgspec.Struct, tag=True):
     snapshot: Snapshot
     files: ParsedRound
-
-
-class RoundReport(msgspec.Struct, tag=True):
-    """What the release step must be shown before it publishes a round's tables."""
-
-    snapshot: Snapshot
-    report: Verdict
-    may_shrink: bool
 
 
 def select_files(round_name: str, tree: Tree, among: Iterable[str] | None = None) -> SelectedFiles:

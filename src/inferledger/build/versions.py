@@ -3,14 +3,14 @@
 import hashlib
 from collections.abc import Iterable
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 from inferledger.catalog.loader import DATA
 from inferledger.release.manifest import RoundEntry
 
 _LIBRARY = Path(__file__).parent.parent
-_SHAPES_ROWS = ("analysis/tables", "build", "catalog", "curate", "harness", "schema", "sources")
+MAKES_ROWS = ("catalog", "curate", "derived", "harness", "schema", "limits.py", "rounds.py")
+"""All that lies between a source's bytes and a release's rows. Fetching, checking and writing them is no part of it."""
 
 
 def _digest(files: Iterable[Path]) -> str:
@@ -22,17 +22,17 @@ def _digest(files: Iterable[Path]) -> str:
 
 @cache
 def code_version() -> str:
-    """Of everything that shapes or judges a release's rows."""
-    folders = [_LIBRARY / name for name in _SHAPES_ROWS]
-    if (suites := find_spec("inferledger_expectations")) and suites.origin:
-        folders.append(Path(suites.origin).parent)
-    nested = [path for folder in folders for path in sorted(folder.rglob("*.py"))]
-    return _digest([*sorted(_LIBRARY.glob("*.py")), *nested])
+    parts = (_LIBRARY / name for name in MAKES_ROWS)
+    return _digest(path for part in parts for path in (sorted(part.rglob("*.py")) if part.is_dir() else [part]))
 
 
 @cache
 def catalog_version() -> str:
     return _digest(sorted(DATA.glob("*.toml")))
+
+
+def rows_version() -> str:
+    return f"{code_version()}+{catalog_version()}"
 
 
 def is_outdated(entry: RoundEntry) -> bool:

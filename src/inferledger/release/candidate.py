@@ -12,7 +12,7 @@ from inferledger.errors import RoundError
 from inferledger.release.damage import find_damage
 from inferledger.release.dataset import Release
 from inferledger.release.gate import Validated, require_no_shrinkage, require_valid
-from inferledger.release.manifest import FailureKind, RoundEntry
+from inferledger.release.manifest import RoundEntry, RoundFailure
 from inferledger.rounds import round_number
 from inferledger.schema import ROUND_TABLES, Table
 from inferledger.schema.frames import Tables, conform, empty
@@ -27,12 +27,6 @@ class RoundUpdate(NamedTuple):
     may_shrink: bool = False
 
 
-class RoundFailure(NamedTuple):
-    round: str
-    message: str
-    kind: FailureKind = "failed"
-
-
 @dataclass
 class Candidate:
     parent: Release | None
@@ -40,7 +34,7 @@ class Candidate:
     mends_parent: bool
     """The parent's files are damaged, so even rows that it has are published again."""
     accepted: dict[str, Validated] = field(default_factory=dict)
-    failures: dict[str, str] = field(default_factory=dict)
+    failures: dict[str, RoundFailure] = field(default_factory=dict)
     is_new: bool = False
 
     @cached_property
@@ -77,10 +71,9 @@ def next_release(
             _admit(candidate, update, before.get(update.round))
         except RoundError as error:
             failures.append(RoundFailure(update.round, str(error)))
+    candidate.failures = {failure.round: failure for failure in failures}
     for name, message, kind in failures:
         old = before.get(name)
-        if kind != "stale":
-            candidate.failures[name] = message
         if old or kind == "failed":
             status = "stale" if kind == "stale" else "failed"
             candidate.rounds[name] = replace(old or RoundEntry(), status=status, error=message)

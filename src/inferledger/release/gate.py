@@ -1,7 +1,7 @@
 """What stands between rows and a release. A Dagster check blocks only its own run, so publishing asks again."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from inferledger.errors import RoundError
@@ -39,24 +39,12 @@ def require_valid(validated: Validated, expected: Sequence[Table]) -> None:
 
 def require_passing(report: Verdict) -> None:
     if report.blockers:
-        raise RoundError(validation_failure(rule.explain() for rule in report.blockers))
-
-
-def validation_failure(explanations: Iterable[str]) -> str:
-    return "Validation failed. " + " | ".join(explanations)
-
-
-def fewest_results(published: int) -> int:
-    return published - int(published * MOST_SHRINKAGE)
-
-
-def shrinkage_message(published: int, results: int) -> str:
-    return (
-        f"the round would shrink from {published:,} results to {results:,}; check the source and, if it is right, "
-        "build with --allow-shrink, or set allow_shrink in the run's config"
-    )
+        raise RoundError("Validation failed. " + " | ".join(rule.explain() for rule in report.blockers))
 
 
 def require_no_shrinkage(before: RoundEntry | None, results: int) -> None:
-    if before and results < fewest_results(before.results):
-        raise RoundError(validation_failure([shrinkage_message(before.results, results)]))
+    if before and results < before.results - int(before.results * MOST_SHRINKAGE):
+        raise RoundError(
+            f"The round would shrink from {before.results:,} results to {results:,}. Check the source and, if it is "
+            "right, build with --allow-shrink, or set allow_shrink in the run's config."
+        )

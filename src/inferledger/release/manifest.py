@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -15,6 +15,12 @@ _UNSEALED = "-" + "0" * 12
 
 FailureKind = Literal["failed", "unreachable", "stale"]
 """``unreachable`` alone makes no release. ``stale`` is for rows of older code that can't be made again."""
+
+
+class RoundFailure(NamedTuple):
+    round: str
+    message: str
+    kind: FailureKind = "failed"
 
 
 class FileEntry(msgspec.Struct, frozen=True):

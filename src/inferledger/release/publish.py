@@ -9,14 +9,14 @@ import msgspec
 
 from inferledger import __version__
 from inferledger.errors import PrunedReleaseError
-from inferledger.release.candidate import Candidate, RoundFailure, RoundUpdate, kept_rounds, next_release
+from inferledger.release.candidate import Candidate, RoundUpdate, kept_rounds, next_release
 from inferledger.release.changes import changes_since
 from inferledger.release.commit import commit, retrying_conflicts
 from inferledger.release.datapackage import DATAPACKAGE, datapackage
 from inferledger.release.dataset import Dataset, Release
 from inferledger.release.gate import Validated, require_valid
 from inferledger.release.housekeeping import discard_unfinished, head_to_build_on, require_same_kind, tidy
-from inferledger.release.manifest import MANIFEST, Checks, FileEntry, Manifest, seal, sha256, unsealed_id
+from inferledger.release.manifest import MANIFEST, Checks, FileEntry, Manifest, RoundFailure, seal, sha256, unsealed_id
 from inferledger.release.parquet import to_parquet
 from inferledger.release.validation import VALIDATION, Validation
 from inferledger.schema import CHANGES, DERIVED_TABLES, FORMAT_VERSION, TABLES
@@ -32,7 +32,7 @@ class Publication(NamedTuple):
     """The latest release afterwards."""
     is_new: bool
     rebuilt: list[str]
-    failures: dict[str, str]
+    failures: dict[str, RoundFailure]
 
 
 def publish(

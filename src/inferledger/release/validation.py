@@ -49,12 +49,6 @@ class Verdict(msgspec.Struct, frozen=True):
         return [rule for rule in self.rules if rule.blocking and not rule.passed]
 
 
-class ComparisonReport(msgspec.Struct, frozen=True, tag=True):
-    inputs_digest: str
-    """Of the rows that the comparison tables were made from."""
-    report: Verdict
-
-
 class Validation(msgspec.Struct, frozen=True):
     rounds: dict[str, Verdict]
     comparisons: Verdict

@@ -9,8 +9,8 @@ from inferledger.release.dataset import LATEST, RETENTION, SURVIVES_PRUNING, Dat
 from inferledger.release.history import releases_up_to
 from inferledger.release.housekeeping import tidy
 from inferledger.release.manifest import MANIFEST, sha256
-from inferledger.site.hold import SIGHTINGS
 from inferledger.storage import Store
+from inferledger.watch.hold import SIGHTINGS
 
 log = logging.getLogger("inferledger.site")
 

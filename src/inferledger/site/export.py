@@ -10,10 +10,10 @@ from inferledger.report import write_report
 from inferledger.site.copying import copy_history, require_earlier_copy
 from inferledger.site.croissant import CROISSANT, croissant
 from inferledger.site.downloads import DOWNLOADS, downloads_page
-from inferledger.site.hold import SIGHTINGS
 from inferledger.storage import LocalStore
 from inferledger.urls import redact
 from inferledger.warehouse.layout import layouts
+from inferledger.watch.hold import SIGHTINGS
 
 FRONT_PAGE = "index.html"
 _NEWEST = "latest"

@@ -3,6 +3,8 @@ import click
 from inferledger_cli.options import dataset_option, option
 from inferledger_cli.output import progress, say
 
+_PATIENCE_SECONDS = 600.0
+
 
 @click.group("site")
 def command() -> None:
@@ -32,17 +34,24 @@ def due(dataset: str) -> None:
     """
     import shlex
     from dataclasses import replace
+    from datetime import UTC, datetime
 
     from inferledger.build.settings import Settings
     from inferledger.errors import SourceError
-    from inferledger.site.hold import due_rounds
+    from inferledger.watch.hold import find_and_hold, is_new
     from inferledger.watch.policy import Policy
 
     settings = replace(Settings.from_environment(), out=dataset)
-    found = due_rounds(settings, Policy.from_environment().hold)
+    found = find_and_hold(settings, Policy.from_environment().hold, datetime.now(UTC), _PATIENCE_SECONDS)
     for name, until in found.held_until.items():
         progress(f"{name} is held until {until:%Y-%m-%d %H:%M} UTC.")
-    if not found.rounds:
+    names = [name for name in found.sources if name not in found.held_until]
+    for name, error in found.unanswered.items():
+        if is_new(name, found.sources):
+            progress(f"Warning: {name}: {error}")
+        else:
+            names.append(name)  # It is no secret, so the build may try it and report the failure.
+    if not names:
         # An empty INFERLEDGER_ROUND would mean every round.
         raise SourceError("No round can be published yet: the source has none, or only ones that are held.")
-    say(shlex.join(f"{name}@{ref}" if (ref := settings.ref_of(name)) else name for name in found.rounds))
+    say(shlex.join(f"{name}@{ref}" if (ref := settings.ref_of(name)) else name for name in names))

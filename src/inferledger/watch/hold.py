@@ -1,0 +1,61 @@
+"""The hold on a new round, for the triggers and the site. The dataset records when each round was first found."""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from typing import Annotated, NamedTuple
+
+import msgspec
+
+from inferledger.build.settings import Settings
+from inferledger.build.survey import SourceState, survey
+from inferledger.catalog.rounds import known_rounds
+from inferledger.errors import DatasetError
+from inferledger.release.dataset import Dataset
+from inferledger.rounds import round_number
+
+SIGHTINGS = "first_seen.json"
+_Sightings = dict[str, Annotated[datetime, msgspec.Meta(tz=True)] | None]
+"""When each round was first found. None for one that was not new then, and so is never held."""
+
+
+class Found(NamedTuple):
+    sources: dict[str, SourceState]
+    """Each round that the source has, or has had."""
+    held_until: dict[str, datetime]
+    unanswered: dict[str, str]
+    """The errors of rounds that have never been found, and so may not even exist."""
+
+
+def find_and_hold(settings: Settings, hold: timedelta, now: datetime, patience: float) -> Found:
+    """Look at the source for up to ``patience`` seconds. A round that is new there is noted, which starts its hold."""
+    dataset = Dataset(settings.out)
+    latest, noted = dataset.latest(), _read(dataset)
+    entries = latest.manifest.rounds if latest else {}
+    published = {name for name, entry in entries.items() if entry.inputs_digest}
+    seen, sightings = {*noted, *published}, dict(noted)
+    found = Found({}, {}, {})
+    for name, source in survey(settings, entries, noted.keys() - published, patience).items():
+        if source.error and name not in seen:
+            found.unanswered[name] = source.error
+            continue
+        found.sources[name] = source
+        appeared = sightings.setdefault(name, now if name not in seen and is_new(name, seen) else None)
+        if appeared and now < appeared + hold and name not in published and not settings.ref_of(name):
+            found.held_until[name] = appeared + hold
+    if sightings != noted:
+        dataset.store.write(SIGHTINGS, msgspec.json.encode(sightings) + b"\n")
+    return found
+
+
+def is_new(name: str, seen: Collection[str]) -> bool:
+    """Whether a round that is found for the first time may have only just come out."""
+    return name not in known_rounds() or (bool(seen) and round_number(name) > max(map(round_number, seen)))
+
+
+def _read(dataset: Dataset) -> _Sightings:
+    try:
+        return msgspec.json.decode(dataset.store.read(SIGHTINGS) or b"{}", type=_Sightings)
+    except msgspec.DecodeError as error:
+        raise DatasetError(
+            f"{SIGHTINGS} in {dataset.store.location} is damaged ({error}). Delete it, which starts any hold again."
+        ) from error
