@@ -1,6 +1,6 @@
 """What the asset ``release`` shows of a release."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import dagster as dg
@@ -11,8 +11,8 @@ from inferledger.release.dataset import Release
 from inferledger.release.publish import Publication
 from inferledger.schema import COMPARED_TABLES, RESULTS, SYSTEMS
 
-_FIRST_CHANGES = 12
-_MOST_OF_ONE_TABLE = 6
+_FIRST_ROWS = 5
+_MOST_VALUES = 8
 _LONGEST_VALUE = 120
 # A correction is usually of a system, and the other tables only follow it.
 _TABLE_ORDER = list(dict.fromkeys(table.name for table in (SYSTEMS, RESULTS, *COMPARED_TABLES)))
@@ -26,39 +26,39 @@ def release_metadata(release: Release, publication: Publication, failures: Mappi
         "dataset": release.dataset.store.location,
         "dagster/row_count": manifest.files["results.parquet"].rows or 0,
         "rebuilt": dg.MetadataValue.json(publication.rebuilt),
-        **(_changes(release.table("changes")) if manifest.parent else {"changes": "This is the first release."}),
-        "commits": dg.MetadataValue.json({name: entry.commit for name, entry in manifest.rounds.items()}),
         "failures": dg.MetadataValue.json(dict(failures)),
+        "changes": dg.MetadataValue.md(_changes(release)),
+        "commits": dg.MetadataValue.json({name: entry.commit for name, entry in manifest.rounds.items()}),
     }
 
 
-def _changes(changes: pl.DataFrame) -> dict[str, Any]:
+def _changes(release: Release) -> str:
+    if release.manifest.parent is None:
+        return "This is the first release."
+    changes = release.table("changes")
     if changes.is_empty():
-        return {"changes": "No row changed."}
+        return "No row changed."
     counts = changes.group_by("table_name", "change_type").len().sort("table_name", "change_type")
-    lines = [
+    totals = [
         f"- `{table}`: {count:,} {'value' if kind == 'changed' else 'row'}{'' if count == 1 else 's'} {kind}"
         for table, kind, count in counts.rows()
     ]
-    records = [dg.TableRecord(row) for row in _first_changes(changes).iter_rows(named=True)]
-    return {"changes": dg.MetadataValue.md("\n".join(lines)), "first_changes": dg.MetadataValue.table(records)}
+    return "\n".join([*totals, "", "The first rows:", "", *_first_rows(changes)])
 
 
-def _first_changes(changes: pl.DataFrame) -> pl.DataFrame:
-    """Changed values come before rows that were added or removed."""
-    is_whole_row = pl.col("column_name") == WHOLE_ROW
+def _first_rows(changes: pl.DataFrame) -> Iterator[str]:
+    """Rows with changed values come before rows that were added or removed."""
     table_rank = pl.col("table_name").replace_strict(_TABLE_ORDER, range(len(_TABLE_ORDER)), default=len(_TABLE_ORDER))
-    ordered = changes.sort(is_whole_row, table_rank, maintain_order=True)
-    first = ordered.group_by("table_name", maintain_order=True).head(_MOST_OF_ONE_TABLE).head(_FIRST_CHANGES)
+    ordered = changes.sort(pl.col("column_name") == WHOLE_ROW, table_rank, maintain_order=True)
+    for table, key in ordered.select("table_name", "row_key").unique(maintain_order=True).head(_FIRST_ROWS).rows():
+        yield f"- `{table}` {_as_code(key)}"
+        for change in changes.filter(table_name=table, row_key=key).head(_MOST_VALUES).iter_rows(named=True):
+            if change["column_name"] == WHOLE_ROW:
+                yield f"  - {change['change_type']}"
+            else:
+                yield f"  - `{change['column_name']}`: {_as_code(change['old_value'])} → {_as_code(change['new_value'])}"
 
-    def shown(column: str) -> pl.Expr:
-        value = pl.col(column).str.head(_LONGEST_VALUE).fill_null("null")
-        return pl.when(is_whole_row).then(pl.lit("")).otherwise(value)
 
-    return first.select(
-        table="table_name",
-        row="row_key",
-        column=pl.when(is_whole_row).then("row " + pl.col("change_type")).otherwise("column_name"),
-        old=shown("old_value"),
-        new=shown("new_value"),
-    )
+def _as_code(value: str | None) -> str:
+    """Upstream's text must not become Markdown."""
+    return "null" if value is None else "`" + " ".join(value.replace("`", "'").split())[:_LONGEST_VALUE] + "`"

@@ -25,7 +25,7 @@ def run_round(settings: Settings, run: RoundRun, debug: bool) -> str | None:
     """Why it failed, if it did. The outcome record says so too, unless the work store is what failed."""
     job = pipeline(settings).resolve_job_def(BUILD_ROUND)
     # Two builds of one round would otherwise hand each other their steps' values.
-    with _instance([run.round]) as instance, WorkStore(settings).store.lock(run.round):
+    with throw_away_instance([run.round]) as instance, WorkStore(settings).store.lock(run.round):
         config = run.config() | _loggers(debug)
         result = job.execute_in_process(config, instance, partition_key=run.round, raise_on_error=False)
     return None if result.success else failure_cause(result.all_events)
@@ -34,16 +34,16 @@ def run_round(settings: Settings, run: RoundRun, debug: bool) -> str | None:
 def run_release(settings: Settings, round_names: Sequence[str], debug: bool) -> dict[str, Any]:
     """Take in the outcomes of just these rounds, and return the metadata of the asset ``release``."""
     job = pipeline(settings).resolve_job_def(PUBLISH_RELEASE)
-    with _instance(round_names) as instance:
+    with throw_away_instance(round_names) as instance:
         try:
             result = job.execute_in_process(_loggers(debug), instance)
         except Exception as error:
             raise plain_error(error) from error
     (made,) = (event for event in result.asset_materializations_for_node("release") if event.asset_key == RELEASE)
-    return {key: value.value for key, value in made.metadata.items() if key != "first_changes"}
+    return {key: value.value for key, value in made.metadata.items()}
 
 
-def _instance(round_names: Sequence[str]) -> dg.DagsterInstance:
+def throw_away_instance(round_names: Sequence[str]) -> dg.DagsterInstance:
     instance = dg.DagsterInstance.ephemeral(settings={"telemetry": {"enabled": False}})
     instance.add_dynamic_partitions(str(ROUNDS.name), round_names)
     return instance

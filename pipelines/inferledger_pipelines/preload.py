@@ -13,7 +13,9 @@ from inferledger.errors import SourceError
 signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends the server without a traceback.
 # Imports and parsing make millions of objects that stay alive, and looking through them all costs seconds.
 gc.disable()
-import_module("inferledger_pipelines.in_process")
+# Dagster and Great Expectations import much of themselves only when their first instance or context is made.
+import_module("inferledger_pipelines.in_process").throw_away_instance([]).dispose()
+import_module("inferledger_expectations.run").batch_definition()
 import_module("inferledger.curate.parsing")
 with suppress(SourceError):  # Git is not installed, which each round that needs it will say.
     import_module("inferledger.sources.local")

@@ -70,18 +70,24 @@ def test_an_operator_is_shown_the_truth(page, upstream, dataset, alerts, tmp_pat
         page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
         assert not upstream.requests
         page.get_by_role("button", name="Launch backfill").click()
-        finished_runs(dev, instance, 4)
+        *building, publishing = finished_runs(dev, instance, 4)
+        assert [run.tags["dagster/partition"] for run in building if not run.is_success] == ["v4.1"]
+        assert (publishing.job_name, publishing.is_success) == ("publish_release", True)
         assert set(dataset.latest().table("results")["round"]) == {"v5.1", "v6.0"}
         assert loaded_release(f"duckdb:///{warehouse}") == dataset.latest().id
-        page.goto(f"{site}/assets/published_round?view=partitions&partition=v4.1")
-        page.get_by_text("failed, and did not materialize").wait_for()
+        page.goto(f"{site}/assets/published_round?view=events")
+        page.get_by_text("v4.1").first.click()
+        page.get_by_role("row", name=re.compile("reason There is no repository")).wait_for()
         page.goto(f"{site}/assets/release")
         page.get_by_role("row", name=re.compile(r"failures.*inference_results_v4\.1")).wait_for()
         page.goto(f"{site}/assets/results?view=partitions&partition=v6.0")
         page.get_by_text(good).wait_for()
         page.get_by_role("row", name="dagster/partition_row_count 2").wait_for()
         page.get_by_role("tab", name="Checks").click()
-        page.get_by_text("round_does_not_shrink").first.wait_for()
+        page.get_by_text("values_in_range").first.click()
+        page.get_by_role("row", name=re.compile("^expect_column_values_to_be_between score above 0")).wait_for()
+        page.get_by_role("tab", name="Partitions").last.click()
+        page.get_by_text("Passed (2)").wait_for()
 
         # The sensor is switched on, and finds a correction to v5.1 and a v6.0 that has lost half its results.
         upstream.push("v5.1", {SYSTEM: small_round()[SYSTEM].replace("Acme 8x", "Better 8x")})
@@ -91,7 +97,10 @@ def test_an_operator_is_shown_the_truth(page, upstream, dataset, alerts, tmp_pat
         finished_runs(dev, instance, 7)
         page.get_by_text(re.compile(r"v5\.1 is current.*v6\.0 is failed: .*would shrink")).first.wait_for()
         page.goto(f"{site}/assets/published_round?view=partitions&partition=v6.0")
-        for text in ("failed, and did not materialize", "would shrink from 2 results to 1", good):
+        page.get_by_text("failed, and did not materialize").first.wait_for()
+        page.goto(f"{site}/assets/published_round?view=events&partition=v6.0")
+        page.get_by_text("v6.0").first.click()
+        for text in ("would shrink from 2 results to 1", good):
             page.get_by_text(text).first.wait_for()
         page.goto(f"{site}/assets/release")
         page.get_by_role("row", name=re.compile(r"failures.*v6\.0.*would shrink")).wait_for()

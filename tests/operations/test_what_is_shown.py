@@ -85,9 +85,8 @@ def test_a_release_lists_its_rebuilt_rounds_and_sums_up_its_changes(deployed, up
     facts = deployed.latest_facts("release")
     assert facts["rebuilt"] == ["v6.0"]
     assert "- `results`: 2 values changed" in facts["changes"]
-    first = facts["first_changes"].records[0].data
-    assert (first["table"], first["column"]) == ("systems", "system_name")
-    assert first["old"].startswith("Acme 8x") and first["new"].startswith("Better 8x")
+    assert "- `systems` `v6.0/closed/Acme/box`\n  - `system_name`: `Acme 8x" in facts["changes"]
+    assert "→ `Better 8x" in facts["changes"]
 
 
 def test_the_derived_tables_are_computed_once_for_a_release_and_not_without_one(deployed, upstream, monkeypatch):

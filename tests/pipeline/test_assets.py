@@ -58,9 +58,7 @@ def test_a_failing_rule_publishes_nothing_from_its_round_even_when_the_release_r
 
     monkeypatch.setattr(rounds, "curate_round", curate_wrongly)
     failed = execute("build_and_publish", "v6.0")
-    check = next(
-        check for check in failed.get_asset_check_evaluations() if check.check_name == "values_in_range"
-    )
+    check = next(check for check in failed.get_asset_check_evaluations() if check.check_name == "values_in_range")
     assert (failed.success, check.passed, check.severity) == (False, False, dg.AssetCheckSeverity.ERROR)
     assert OFFLINE in check.description
 

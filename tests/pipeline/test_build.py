@@ -124,7 +124,7 @@ def older_release(source, out, monkeypatch):
         )
         build(source, out)
     commit_files(source / "inference_results_v5.1", small_round(50))
-    assert "joules_per_token" not in inferledger.open(out).table("results").columns
+    assert "joules_per_token" not in inferledger.open(out).scan_stored("results").collect_schema()
     return inferledger.open(out)
 
 
@@ -141,7 +141,7 @@ def test_a_round_of_older_code_that_is_gone_is_kept_and_marked_stale(source, rep
     assert states(build(source, out)) == {"v5.1": "built", "v6.0": "stale"}
     kept = inferledger.open(out).table("results").filter(round="v6.0")
     assert kept.columns == TABLES["results"].column_names
-    assert kept.drop("joules_per_token").equals(older_release.table("results"))
+    assert kept.drop("joules_per_token").equals(older_release.scan_stored("results").collect())
     assert kept.select(pl.col("joules_per_token").count()).item() == 0
     assert not build(source, out)["is_new"]
 
