@@ -65,7 +65,7 @@ def test_a_dimension_that_lacks_a_row_is_blocked(good, name):
     assert problem.endswith(f"has no row in {name}")
 
 
-def test_a_broken_derived_table_stops_the_release_and_names_the_rule(tmp_path, monkeypatch):
+def test_a_broken_derived_table_stops_the_release_and_names_the_rule(in_one_process, tmp_path, monkeypatch):
     right = derived.rankings
     monkeypatch.setattr(derived, "rankings", lambda results: right(results).with_columns(system_key=pl.lit("gone")))
     commit_files(tmp_path / "repo", trees.small_round())
