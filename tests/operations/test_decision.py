@@ -35,7 +35,7 @@ def tried(state, minutes_ago, goal="this"):
         pytest.param([tried("failed", 20), tried("failed", 40)], FAILED, True, id="third"),
         pytest.param([tried("failed", 719)] * 20, FAILED, False, id="within the longest wait"),
         pytest.param([tried("failed", 720)] * 20, FAILED, True, id="never gives up"),
-        pytest.param([tried("succeeded", 1)], BEHIND, True, id="the dataset lost it"),
+        pytest.param([tried("succeeded", 1)] * 3, BEHIND, True, id="the dataset lost it"),
         pytest.param([tried("succeeded", 9)] * 2, INCOMPLETE, False, id="too soon to ask for files again"),
         pytest.param([tried("succeeded", 720)] * 20, INCOMPLETE, True, id="never stops asking"),
     ],

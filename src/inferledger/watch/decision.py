@@ -47,8 +47,8 @@ def decide(due: Due, goal: str, attempts: Sequence[Attempt], policy: Policy, now
 
     failed = list(takewhile(lambda attempt: attempt.state == "failed", alike))
     state: Literal["failed", "behind"] = "failed" if failed or due.cause is Cause.FAILED else "behind"
-    # A run that succeeded and left the round due is repeated at once, but only the first time.
-    fruitless = len(failed) or len(alike) - 1
+    # Files that the source lacks may never come, so after the first repeat such runs wait as failed ones do.
+    fruitless = len(alike) - 1 if due.cause is Cause.INCOMPLETE and not failed else len(failed)
     if fruitless <= 0:
         return Decision(state, due.reason, build=True)
     next_start = alike[0].since + policy.wait_after(fruitless)
