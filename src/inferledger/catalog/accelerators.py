@@ -47,6 +47,10 @@ class Accelerator(msgspec.Struct, frozen=True):
     kind: Literal["none", "single", "mixed", "partition"]
     name: str | None = None
     known: bool = False
+    short_name: str | None = None
+    family: str | None = None
+    is_vague: bool = False
+    """Whether the text fits several variants of a product, and doesn't say which it is."""
     vendor: str | None = None
     model: str | None = None
     form_factor: str | None = None
@@ -59,6 +63,8 @@ class Accelerator(msgspec.Struct, frozen=True):
 
 class _Product(Entry, frozen=True):
     model: str
+    short: str | None = None
+    family: str | None = None
     match: tuple[str, ...] = ()
     also: str = ""
     form_factor: str | None = None
@@ -72,6 +78,7 @@ class _Words(Entry, frozen=True):
     placeholders: list[str]
     noise: str
     descriptive: str
+    brands: str
     cpu: str
     cpu_details: str
     markers: list[str]
@@ -124,6 +131,14 @@ def memory_gb(declared: str | None) -> float | None:
     return (sizes.pop() or None) if len(sizes) == 1 else None
 
 
+def telling_words(declared: str) -> str:
+    """A name without its vendor, product line, count and memory: ``AMD Instinct MI999X 512GB HBM4`` is ``MI999X``."""
+    words = _file().words
+    untelling = _vendor_words() | _words(f"{words.noise} {words.brands}")
+    bare = re.sub(rf"\((?:r|tm)\)|[\u00ae\u2122]|{_COUNT.pattern}|{_SIZE_IN_NAME.pattern}", " ", declared, flags=re.I)
+    return " ".join(word for word in re.split(r"[\s_-]+", bare) if not _words(word) <= untelling)
+
+
 def _identify_one(text: str, declared_memory: float | None, stated_watts: float | None = None) -> Accelerator:
     """Read a text as one device. An unknown one has no name yet."""
     counts = _COUNT.findall(text)
@@ -159,10 +174,18 @@ def _identify_one(text: str, declared_memory: float | None, stated_watts: float 
     if memory and declared_memory and not _fits(declared_memory, memory):
         conflict = f"The system declares {declared_memory:g} GB per accelerator, but {name} has {memory:g} GB."
         caveat = f"{caveat} {conflict}" if caveat else conflict
+    is_vague = len(products) > 1
+    if is_vague:
+        short_name = _with_notes(name.removeprefix(f"{variants[0].vendor} "), ["variant not stated", *notes])
+    else:
+        short_name = _with_notes(products[0].short or products[0].model, notes)
     return replace(
         unknown,
-        name=f"{name} ({', '.join(notes)})" if notes else name,
+        name=_with_notes(name, notes),
         known=True,
+        short_name=short_name,
+        family=_shared(product.family for product in products),
+        is_vague=is_vague,
         vendor=_shared(variant.vendor for variant in variants),
         model=_shared_words(product.model for product in products),
         form_factor=_shared(product.form_factor for product in products),
@@ -171,6 +194,10 @@ def _identify_one(text: str, declared_memory: float | None, stated_watts: float 
         rated_watts=rated_watts,
         caveat=caveat,
     )
+
+
+def _with_notes(name: str, notes: Sequence[str]) -> str:
+    return f"{name} ({', '.join(notes)})" if notes else name
 
 
 def _without_partition(text: str) -> tuple[str, str | None]:

@@ -7,6 +7,7 @@ import polars as pl
 from inferledger.catalog.accelerators import identify_accelerator
 from inferledger.catalog.benchmarks import benchmark_for
 from inferledger.catalog.round_history import announcement, rule_changes
+from inferledger.catalog.short_names import short_names
 from inferledger.catalog.tasks import tasks
 
 _JOINT = " + "
@@ -59,7 +60,19 @@ def accelerators(results: pl.DataFrame, systems: pl.DataFrame) -> pl.DataFrame:
     names = ("accelerator_vendor", "accelerator_model", "accelerator_form_factor", "accelerator_memory_gb")
     facts = systems.group_by("accelerator").agg(_agreed(name) for name in names)
     notes = pl.Series([identify_accelerator(name).caveat for name in held["accelerator"]], dtype=pl.String)
-    return held.with_columns(counting_note=notes).join(facts, on="accelerator", how="left", validate="1:1")
+    described = held.with_columns(counting_note=notes).join(facts, on="accelerator", how="left", validate="1:1")
+    return with_accelerator_names(described, results)
+
+
+def with_accelerator_names(frame: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
+    """Add `accelerator_short_name` and `accelerator_family`. Give all of a release's results: it is unique in them."""
+    rows = [
+        (name, short_name, identify_accelerator(name).family)
+        for name, short_name in short_names(results["accelerator"].drop_nulls().unique()).items()
+    ]
+    columns = dict.fromkeys(("accelerator", "accelerator_short_name", "accelerator_family"), pl.String)
+    names = pl.DataFrame(rows, schema=columns, orient="row")
+    return frame.join(names, on="accelerator", how="left", validate="m:1", maintain_order="left")
 
 
 def _agreed(name: str) -> pl.Expr:

@@ -75,6 +75,18 @@ ACCELERATORS = Table(
     key=("accelerator",),
     columns=(
         Column("accelerator", "string", "As `results` and `systems` name it.", required=True),
+        Column(
+            "accelerator_short_name",
+            "string",
+            "The name to filter and join on, such as `B200`, `H200 SXM` or `MI355X`. No two accelerators share one, "
+            "and the commands accept it. A power cap or a slice has its own, as in `MI355X (1000 W cap)`.",
+            required=True,
+        ),
+        Column(
+            "accelerator_family",
+            "string",
+            "The architecture, such as `Blackwell`, `Hopper` or `CDNA 4`. Null where the catalog gives none.",
+        ),
         *map(SYSTEMS.column, ("accelerator_vendor", "accelerator_model", "accelerator_form_factor")),
         SYSTEMS.column("accelerator_memory_gb"),
         Column("counting_note", "string", "What one counted accelerator is, where that is not one chip."),
