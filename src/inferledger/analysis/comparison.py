@@ -94,11 +94,11 @@ def _why_not_comparable(a: Row, b: Row) -> Iterator[str]:
     lane_a, lane_b = Lane.parse(a["lane_id"]), Lane.parse(b["lane_id"])
     if a["division"] != b["division"]:
         yield differ("divisions", "division")
-    if lane_a.benchmark != lane_b.benchmark:
-        is_tier = a["benchmark_family"] == b["benchmark_family"]
-        yield differ("accuracy tiers, which score differently," if is_tier else "benchmarks", "benchmark")
-    elif a["workload"] != b["workload"]:
+    is_one_family = a["benchmark_family"] == b["benchmark_family"]
+    if is_one_family and a["workload"] != b["workload"]:
         yield differ("data sets", "workload")
+    elif lane_a.benchmark != lane_b.benchmark:
+        yield differ("accuracy tiers, which score differently," if is_one_family else "benchmarks", "benchmark")
     if a["scenario"] != b["scenario"]:
         yield differ("scenarios", "scenario")
     elif (lane_a.unit, lane_a.statistic) != (lane_b.unit, lane_b.statistic):

@@ -33,6 +33,7 @@ class Family(_Span, frozen=True, kw_only=True):
     tiers: list[str] = []
     tiers_score_alike: bool = False
     lane: str | None = None
+    names_of_tasks: dict[str, str] = {}
     metrics: list[str] = []
     accuracy_samples: int | None = None
     accuracy_samples_in: dict[str, int] = {}
@@ -116,11 +117,12 @@ def benchmark_for(round_name: str, model: str, mapped_to: str | None = None) -> 
     if name is None:
         return _unknown((mapped_to or model).strip())
     family, tier, facts = _official_names()[name]
+    task_name = _in_force(facts.names_of_tasks, round_name) or facts.lane or family
     return Benchmark(
         name=name,
         family=family,
         tier=tier,
-        lane=(facts.lane or family) if facts.tiers_score_alike or not tier else name,
+        lane=task_name if facts.tiers_score_alike or not tier else f"{task_name}-{tier}",
         known=True,
         facts=facts,
         scores=_in_force(facts.scores, round_name) or {},
