@@ -26,6 +26,16 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(_finite(value), indent=2, default=str))
 
 
+def print_json_rows(batches: Iterable[Sequence[object]]) -> None:
+    """One array with a row on each line, a batch at a time. A failure leaves it open, so no program reads it."""
+    has_begun = False
+    for batch in filter(None, batches):
+        lines = ",\n  ".join(json.dumps(_finite(row), default=str) for row in batch)
+        click.echo((",\n  " if has_begun else "[\n  ") + lines, nl=False)
+        has_begun = True
+    click.echo("\n]" if has_begun else "[]")
+
+
 def _finite(value: object) -> object:
     """JSON has no NaN or infinity."""
     if isinstance(value, dict):

@@ -1,6 +1,8 @@
 """SQL over a release, with DuckDB."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 from itertools import count
 
@@ -13,9 +15,14 @@ from inferledger.release.dataset import Release
 from inferledger.release.history import history_table
 from inferledger.schema.history_tables import HISTORY_TABLES
 
+BATCH_ROWS = 10_000
 
-def run_query(release: Release, sql: str) -> tuple[list[str], list[tuple[object, ...]]]:
-    """The column names and rows. Only the tables that the text mentions are read."""
+Rows = list[tuple[object, ...]]
+
+
+@contextmanager
+def run_query(release: Release, sql: str) -> Iterator[tuple[list[str], Iterator[Rows]]]:
+    """The column names, and the rows in batches. Only the tables that the text mentions are read."""
     words = set(re.findall(r"\w+", sql.lower()))
     lists_tables = words & {"show", "information_schema", "duckdb_tables", "duckdb_views", "duckdb_columns"}
     tables = [*release.table_names, *(table.name for table in HISTORY_TABLES)]
@@ -28,11 +35,15 @@ def run_query(release: Release, sql: str) -> tuple[list[str], list[tuple[object,
             cursor = connection.execute(sql)
             if cursor is None or cursor.description is None:
                 raise UsageError("The SQL is empty. Try: SELECT * FROM results LIMIT 5")
-            names, rows = [column[0] for column in cursor.description], cursor.fetchall()
+            yield _distinct([column[0] for column in cursor.description]), _batches(cursor)
         except duckdb.Error as error:
             hint = f"\nThe tables are: {', '.join(tables)}." * isinstance(error, duckdb.CatalogException)
             raise UsageError(f"{error}{hint}") from error
-    return _distinct(names), [tuple(float(v) if isinstance(v, Decimal) else v for v in row) for row in rows]
+
+
+def _batches(cursor: duckdb.DuckDBPyConnection) -> Iterator[Rows]:
+    while rows := cursor.fetchmany(BATCH_ROWS):
+        yield [tuple(float(value) if isinstance(value, Decimal) else value for value in row) for row in rows]
 
 
 def _rows(release: Release, table: str) -> pa.Table:
