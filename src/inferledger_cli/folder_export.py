@@ -1,6 +1,5 @@
 """What the commands that export a folder of files share."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 import click
@@ -20,8 +19,7 @@ def folder_export_options(command: F) -> F:
     return dataset_option(release_option(out(command)))
 
 
-def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
-    from inferledger.storage.output import write_output
-
-    for name, data in files.items():
-        write_output(folder / name, data)
+def replace_option(command: F) -> F:
+    """It has no variable, so that it can't be left switched on."""
+    text = "Write over files in the folder that no export wrote, or that you have edited."
+    return click.option("--replace", is_flag=True, help=text)(command)

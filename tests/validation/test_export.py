@@ -23,7 +23,7 @@ def failed_rules(suite_file, rows):
 def assert_each_suite_passes(dataset, out):
     run("export", "expectations", "--dataset", dataset, "--out", out)
     names = inferledger.open(dataset).table_names
-    assert sorted(path.stem for path in out.iterdir()) == sorted(names)
+    assert sorted(path.stem for path in out.glob("*.json")) == sorted(names)
     for name in names:
         assert failed_rules(out / f"{name}.json", pd.read_parquet(dataset / f"latest/{name}.parquet")) == set(), name
 

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from inferledger_cli.folder_export import replace_option
 from inferledger_cli.options import option, reading_options
 from inferledger_cli.output import print_json, print_table, progress
 
@@ -17,9 +18,10 @@ from inferledger_cli.output import print_json, print_table, progress
     help="Where to write. For one table, also a .csv file, or - for standard output.",
 )
 @option("--exact", is_flag=True, help="Leave text as it is, for programs. Not safe to open in a spreadsheet.")
+@replace_option
 @reading_options
 def command(
-    tables: tuple[str, ...], out: str, exact: bool, dataset: str, release_id: str | None, as_json: bool
+    tables: tuple[str, ...], out: str, exact: bool, replace: bool, dataset: str, release_id: str | None, as_json: bool
 ) -> None:
     """Write tables as CSV that is safe to open in a spreadsheet. Default: all of them.
 
@@ -30,6 +32,7 @@ def command(
       inferledger export csv results systems --out csv
     """
     import inferledger
+    from inferledger.storage.export_folder import write_export
     from inferledger.storage.output import write_output
     from inferledger.warehouse.layout import layouts
     from inferledger.warehouse.spreadsheet import SHEET_ROWS, to_csv
@@ -46,10 +49,14 @@ def command(
     if out == "-":
         click.echo(to_csv(frames[tables[0]], exact=exact), nl=False)
         return
+    if is_one_file:
+        write_output(Path(out), to_csv(frames[tables[0]], exact=exact))
+    else:
+        files = {f"{name}.csv": to_csv(frame, exact=exact) for name, frame in frames.items()}
+        write_export(Path(out), files, replace=replace)
     written = []
     for name, frame in frames.items():
         path = Path(out) if is_one_file else Path(out, f"{name}.csv")
-        write_output(path, to_csv(frame, exact=exact))
         written.append({"table": name, "rows": frame.height, "path": str(path)})
         if frame.height > SHEET_ROWS and not exact:
             progress(f"Warning: a spreadsheet shows only the first {SHEET_ROWS:,} rows of {path}.")

@@ -8,13 +8,17 @@ from inferledger_cli.schema_export import emit, release_if_any, schema_export_op
 
 
 @click.command("dbt")
-@option("--schema", metavar="[DATABASE.]SCHEMA", help="Where the tables are. Default: where `load` puts them.")
+@option(
+    "--schema",
+    metavar="[DATABASE.]SCHEMA",
+    help="Where the tables are. Default: where an earlier --project has them, or else where `load` puts them.",
+)
 @option(
     "--project",
     envvar="INFERLEDGER_DBT_PROJECT",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="Write a whole project, with marts. In an earlier one, only the sources and missing files are written.",
+    help="Write a whole project, with marts. In an earlier one, only the sources and missing models are written.",
 )
 @schema_export_options
 def command(schema: str | None, project: Path | None, dataset: str, release_id: str | None, out: Path | None) -> None:
@@ -37,7 +41,7 @@ def command(schema: str | None, project: Path | None, dataset: str, release_id: 
         raise click.UsageError("Give --project for a whole project, or --out for the sources alone.")
     database = _duckdb_file()
     written = write_project(project, release_if_any(dataset, release_id), schema=schema, duckdb_file=database)
-    if all(written.values()):
+    if written.get("profiles.yml"):
         say(f"Wrote a dbt project in {project}. Its profiles.yml reads {database}. Run `dbt build` in that folder.")
     else:
         names = ", ".join(name for name, is_written in written.items() if is_written)
