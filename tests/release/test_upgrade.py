@@ -23,14 +23,16 @@ def whole(demo_dataset):
 
 @pytest.fixture(scope="module")
 def older(demo_dataset, whole, tmp_path_factory):
-    """It lacks a formula column with its lineage, `caveats`, a derived table and a column of another."""
+    """It lacks two computed columns with their lineage, `caveats`, two derived tables and a column of another."""
     dataset = shutil.copytree(demo_dataset, tmp_path_factory.mktemp("older") / "dataset", symlinks=True)
+    computed = [FORMULA_COLUMN, "concurrent_samples"]
     republish(
         dataset,
-        results=whole.table("results").drop(FORMULA_COLUMN, "caveats"),
-        lineage=whole.table("lineage").filter(pl.col("column_name") != FORMULA_COLUMN),
+        results=whole.table("results").drop(*computed, "caveats"),
+        lineage=whole.table("lineage").filter(~pl.col("column_name").is_in(computed)),
         rankings=whole.table("rankings").drop("samples_rank"),
         lanes=None,
+        leaderboard=None,
     )
     return dataset
 

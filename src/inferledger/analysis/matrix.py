@@ -7,10 +7,10 @@ import polars as pl
 
 from inferledger.analysis.absent import absent_accelerators
 from inferledger.analysis.caveats import release_caveats
-from inferledger.analysis.ranking import best_first
-from inferledger.analysis.runs import IS_LATENCY_SCENARIO, RATE, RUN_COLUMNS, lane_label, read_results
+from inferledger.analysis.runs import RATE, RUN_COLUMNS, lane_label, read_results
 from inferledger.analysis.scope import in_scope, newest_round, passed_over
 from inferledger.analysis.selection import Selection, check_keywords, refuse_several, several, sound_runs
+from inferledger.derived.counting import IS_LATENCY_SCENARIO
 from inferledger.release.dataset import Release
 
 HAS_ONE_ACCELERATOR = pl.when(IS_LATENCY_SCENARIO).then(pl.col("accelerator") != "mixed").otherwise(RATE.is_not_null())
@@ -44,7 +44,6 @@ def matrix(release: Release, **selection: Unpack[Selection]) -> Matrix:
     scenarios = sorted(scope["scenario"].unique())
     runs = sound_runs(selection, scope, results)
     runs.keep(HAS_ONE_ACCELERATOR, "with no figure for one kind of accelerator")
-    runs.rows = best_first(runs.rows)
     runs.keep(pl.struct("accelerator", "lane_id").is_first_distinct(), "not the best on their accelerator")
 
     rows = runs.rows.sort("accelerator", "lane_id").select(

@@ -11,7 +11,7 @@ from inferledger.analysis.absent import absent_accelerators
 from inferledger.analysis.caveats import TOKEN_BASES, doubts, release_caveats
 from inferledger.analysis.names import choose, listed
 from inferledger.analysis.official import unofficial_rounds
-from inferledger.analysis.runs import IS_LATENCY_SCENARIO, RATE, Runs, read_results
+from inferledger.analysis.runs import RATE, read_results
 from inferledger.analysis.scope import newest_round, of_benchmarks, of_scenarios, passed_over, require_one
 from inferledger.analysis.selection import (
     Selection,
@@ -21,15 +21,14 @@ from inferledger.analysis.selection import (
     several,
     sound_runs,
 )
-from inferledger.derived.fairness import LIMITS, SCORE_MERIT
+from inferledger.derived.counting import IS_LATENCY_SCENARIO, LANE_MERIT, Runs, place_by
+from inferledger.derived.counting import best_first as best_first
+from inferledger.derived.fairness import LIMITS
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.schema import RESULTS
 
 Order = Literal["performance", "energy", "cost"]
-
-LANE_MERIT = pl.when(IS_LATENCY_SCENARIO).then(SCORE_MERIT).otherwise(RATE.round_sig_figs(12))
-"""What orders a lane: higher is better. Rounding keeps a last bit from breaking a tie."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +45,13 @@ class Ranking:
     left_out: dict[str, int]
     """How many of the rounds' results of this benchmark and scenario went, by the first reason that applied."""
     notes: list[str]
+
+    @property
+    def places(self) -> list[int | None]:
+        """One for each row. Ties share a place, and a row without the figure that orders them has none."""
+        is_by_outlay = self.ordered_by in ("joules_per_sample", "cost_per_thousand_samples")
+        merit = -pl.col(self.ordered_by) if is_by_outlay else LANE_MERIT
+        return self.rows.select(place_by(merit)).to_series().to_list()
 
 
 def rank(
@@ -119,13 +125,7 @@ def lane_runs(selection: Selection, scope: pl.DataFrame, results: pl.DataFrame) 
     require_one_lane(runs.rows, pl.col("lane_id"))
     if len(data_sets := runs.rows["workload"].drop_nulls().unique().sort()) > 1:
         raise UsageError(f"These rounds use different data sets ({', '.join(data_sets)}). Give fewer with --round.")
-    runs.rows = best_first(runs.rows)
     return runs
-
-
-def best_first(results: pl.DataFrame) -> pl.DataFrame:
-    """The order means something only among the rows of one lane."""
-    return results.sort(LANE_MERIT, "samples_per_second", "result_id", descending=[True, True, False], nulls_last=True)
 
 
 def require_one_lane(rows: pl.DataFrame, sameness: pl.Expr) -> None:

@@ -1,16 +1,14 @@
-"""The results that a question is answered from, and the account of those that it left out."""
-
-from dataclasses import dataclass, field
+"""The results that a question is answered from."""
 
 import polars as pl
 
+from inferledger.derived.counting import Runs as Runs
 from inferledger.derived.fairness import with_conditions
 from inferledger.release.dataset import Release
 from inferledger.schema import RESULTS
 from inferledger.schema.frames import LANE
 
 RATE = pl.col("samples_per_second_per_accelerator")
-IS_LATENCY_SCENARIO = pl.col("scenario").str.ends_with("Stream")
 LANE_BENCHMARK = LANE.struct["benchmark"]
 """The benchmark as its lane has it: with the tier only where the tiers score differently."""
 
@@ -38,19 +36,3 @@ def lane_label(*, with_scenario: bool) -> pl.Expr:
     with_score = pl.concat_str(short, LANE.struct["unit"], LANE.struct["statistic"], separator=" ")
     is_shared = pl.col("lane_id").n_unique().over(short) > 1
     return pl.when(is_shared).then(with_score).otherwise(short)
-
-
-@dataclass
-class Runs:
-    rows: pl.DataFrame
-    left_out: dict[str, int] = field(default_factory=dict)
-    """How many results went, by the first reason that applied."""
-
-    def keep(self, condition: pl.Expr, others: str) -> None:
-        """``others`` says what the results are that don't meet the condition."""
-        self.narrow_to(self.rows.filter(condition), others)
-
-    def narrow_to(self, kept: pl.DataFrame, others: str) -> None:
-        if kept.height < self.rows.height:
-            self.left_out[others] = self.rows.height - kept.height
-        self.rows = kept

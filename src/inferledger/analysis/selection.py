@@ -7,14 +7,11 @@ from typing import NamedTuple, TypeAlias, TypedDict, TypeVar
 import polars as pl
 
 from inferledger.analysis.names import choose, some_accelerators
-from inferledger.analysis.runs import Runs
-from inferledger.derived.fairness import AGREES_WITH_TABLE, IS_VALID, distinct_runs
+from inferledger.derived.counting import DEFAULT_STANDARD, Filter, Runs, Standard, counted_runs
 from inferledger.errors import UsageError
 
 T = TypeVar("T", str, int)
 Names: TypeAlias = str | Sequence[str] | None
-
-REPEATED_RUN = "repeating a run that is filed more than once"
 
 _DIVISIONS = ("closed", "open", "network")
 _AVAILABILITIES = ("available", "preview", "rdi", "any")
@@ -48,12 +45,6 @@ class Selection(Conditions, total=False):
     count: int | Sequence[int] | None
 
 
-class Filter(NamedTuple):
-    keeps: pl.Expr
-    others: str
-    """What the results that it leaves out are."""
-
-
 class LatencyLimit(NamedTuple):
     """One part of a latency budget."""
 
@@ -84,26 +75,16 @@ def refuse_several(selection: Selection, *names: str, because: str) -> None:
 
 
 def sound_runs(selection: Selection, scope: pl.DataFrame, results: pl.DataFrame, only: pl.Expr | None = None) -> Runs:
-    """Those of ``scope`` that pass the filters, each run once. What ``only`` excludes is not counted as left out."""
-    runs = Runs(scope if only is None else scope.filter(only))
-    for keeps, others in filters(selection, scope, results):
-        runs.keep(keeps, others)
-    runs.narrow_to(distinct_runs(runs.rows), REPEATED_RUN)
-    return runs
+    """Those of ``scope`` that pass the filters, each run once, and best first.
+
+    What ``only`` excludes is not counted as left out.
+    """
+    return counted_runs(scope if only is None else scope.filter(only), filters(selection, scope, results))
 
 
 def filters(selection: Selection, scope: pl.DataFrame, results: pl.DataFrame) -> Iterator[Filter]:
     """A value that could match nothing is refused, so that a slip doesn't read as "no such result"."""
-    division = division_of(selection, scope)
-    yield Filter(pl.col("division") == division, f"not in the {division} division (--division)")
-    if (text := selection.get("model")) is not None:
-        model = choose("model", text, scope["model"].unique(), _where(scope)).lower()
-        yield Filter(pl.col("model").str.to_lowercase() == model, "of another model")
-    if texts := several(selection.get("tier")):
-        known = values_of(scope, "accuracy_tier")
-        tiers = [choose("accuracy tier", str(text).removesuffix(".0"), known, _where(scope)) for text in texts]
-        yield Filter(pl.col("accuracy_tier").is_in(tiers), "of another accuracy tier")
-    yield from _soundness_filters(selection)
+    yield from _standard(selection, scope).filters(_model_filters(selection, scope))
     yield from _hardware_filters(selection, results)
     for metric, column, most in latency_budget(selection, scope):
         yield Filter(pl.col(column).is_not_null(), f"with no {metric} logged")
@@ -111,20 +92,28 @@ def filters(selection: Selection, scope: pl.DataFrame, results: pl.DataFrame) ->
 
 
 def division_of(selection: Selection, scope: pl.DataFrame) -> str:
-    text = selection.get("division") or (scope["division"][0] if selection.get("lane") else "closed")
+    text = selection.get("division") or (scope["division"][0] if selection.get("lane") else DEFAULT_STANDARD.division)
     return choose("division", text, _DIVISIONS, "MLPerf Inference")
 
 
-def _soundness_filters(selection: Selection) -> Iterator[Filter]:
-    texts = several(selection.get("availability")) or ["available"]
-    wanted = [choose("availability", text, _AVAILABILITIES, "MLPerf Inference") for text in texts]
-    if "any" not in wanted:
-        yield Filter(pl.col("availability").is_in(wanted), f"not {' or '.join(wanted)} (--availability)")
-    if not selection.get("include_invalid"):
-        yield Filter(IS_VALID, "not valid (--include-invalid)")
-    if not selection.get("include_unofficial"):
-        yield Filter(pl.col("official_status") != "absent", "absent from the official table (--include-unofficial)")
-        yield Filter(AGREES_WITH_TABLE, "differing from the official table (--include-unofficial)")
+def _standard(selection: Selection, scope: pl.DataFrame) -> Standard:
+    availabilities = several(selection.get("availability")) or DEFAULT_STANDARD.availabilities
+    return Standard(
+        division_of(selection, scope),
+        [choose("availability", text, _AVAILABILITIES, "MLPerf Inference") for text in availabilities],
+        include_invalid=bool(selection.get("include_invalid")),
+        include_unofficial=bool(selection.get("include_unofficial")),
+    )
+
+
+def _model_filters(selection: Selection, scope: pl.DataFrame) -> Iterator[Filter]:
+    if (text := selection.get("model")) is not None:
+        model = choose("model", text, scope["model"].unique(), _where(scope)).lower()
+        yield Filter(pl.col("model").str.to_lowercase() == model, "of another model")
+    if texts := several(selection.get("tier")):
+        known = values_of(scope, "accuracy_tier")
+        tiers = [choose("accuracy tier", str(text).removesuffix(".0"), known, _where(scope)) for text in texts]
+        yield Filter(pl.col("accuracy_tier").is_in(tiers), "of another accuracy tier")
 
 
 def _hardware_filters(selection: Selection, results: pl.DataFrame) -> Iterator[Filter]:

@@ -10,10 +10,10 @@ from inferledger.analysis.caveats import release_caveats
 from inferledger.analysis.contrast import contrast
 from inferledger.analysis.names import one_accelerator
 from inferledger.analysis.qualifiers import MAIN_QUALIFIERS, Differences, with_system_qualifiers
-from inferledger.analysis.ranking import best_first
 from inferledger.analysis.runs import RATE, lane_label, read_results
 from inferledger.analysis.scope import every_round, in_scope, passed_over, rounds_of
 from inferledger.analysis.selection import Selection, check_keywords, refuse_several, several, sound_runs, values_of
+from inferledger.derived.counting import best_first
 from inferledger.derived.differences import caveats_of_either
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release

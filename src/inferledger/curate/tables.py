@@ -6,6 +6,7 @@ from inferledger import schema
 from inferledger.catalog.corrections import corrections
 from inferledger.catalog.rounds import round_rules, rules_round
 from inferledger.curate.caveats import with_caveats
+from inferledger.curate.concurrency import with_concurrent_samples
 from inferledger.curate.declarations import DeclaringFile, declarations
 from inferledger.curate.doubts import report_doubtful_models, report_length_mismatches, report_rate_outliers
 from inferledger.curate.draft import Draft
@@ -63,6 +64,9 @@ def _unsorted_tables(origin: Origin, files: ParsedRound) -> dict[str, pl.DataFra
         rows = [row for draft in drafts for row in draft.rows[table.name]]
         frame = from_rows(table, rows, [name for name in table.column_names if name != "round"])
         frames[table.name] = frame.with_columns(round=pl.lit(origin.round))
+    frames["results"], inputs = with_concurrent_samples(frames["results"], frames["latencies"])
+    concurrency_lineage = (rows.with_columns(round=pl.lit(origin.round)) for rows in inputs)
+    frames["lineage"] = pl.concat([lineage, *concurrency_lineage], how="diagonal")
     return frames
 
 

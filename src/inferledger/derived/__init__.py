@@ -8,9 +8,10 @@ from inferledger.derived.dimensions import accelerators, benchmarks, organizatio
 from inferledger.derived.fairness import IS_SOUND, with_conditions
 from inferledger.derived.followups import preview_followups
 from inferledger.derived.lanes import lanes
+from inferledger.derived.leaderboard import leaderboard
 from inferledger.derived.pairs import progress, scaling
 from inferledger.derived.rankings import rankings
-from inferledger.schema import DERIVED_TABLES, Table
+from inferledger.schema import DERIVED_TABLES, LEADERBOARD, Table
 from inferledger.schema.comparisons import PREVIEW_FOLLOWUPS, PROGRESS, RANKINGS, SCALING
 from inferledger.schema.dimensions import ACCELERATORS, BENCHMARKS, LANES, ORGANIZATIONS, ROUNDS
 from inferledger.schema.frames import Tables, conform, empty
@@ -23,6 +24,7 @@ def derived_tables(tables: Tables, wanted: Sequence[Table] = DERIVED_TABLES) -> 
         return {table.name: empty(table) for table in wanted}
     sound = with_conditions(results.filter(IS_SOUND), systems)
     makers: dict[Table, Callable[[], pl.DataFrame]] = {
+        LEADERBOARD: lambda: leaderboard(results, systems),
         RANKINGS: lambda: rankings(sound),
         SCALING: lambda: scaling(sound),
         PROGRESS: lambda: progress(sound),

@@ -2,14 +2,14 @@
 
 import polars as pl
 
+from inferledger.derived.counting import place_by, with_filing_flags
 from inferledger.derived.fairness import HAS_COMMON_TOKENS, best_runs, distinct_runs
 
 _LANE = ("round", "lane_id")
 
 
 def _rank(rate: pl.Expr) -> pl.Expr:
-    """Rounded, so that the last bit of a division breaks no tie."""
-    return rate.round_sig_figs(12).rank("min", descending=True).over(_LANE)
+    return place_by(rate).over(_LANE)
 
 
 def rankings(results: pl.DataFrame) -> pl.DataFrame:
@@ -17,7 +17,7 @@ def rankings(results: pl.DataFrame) -> pl.DataFrame:
     tokens = pl.when(HAS_COMMON_TOKENS).then("tokens_per_second_per_accelerator")
     length, counted_alike = pl.col("measured_tokens_per_sample"), (*_LANE, "token_basis")
     medians = distinct_runs(results).group_by(counted_alike).agg(median_tokens_per_sample=length.median())
-    ranked = distinct_runs(results.filter(samples.is_not_null()))
+    ranked = distinct_runs(with_filing_flags(results).filter(samples.is_not_null()))
     best_of_systems = best_runs(ranked, [*_LANE, "system_key"])["result_id"]
     return ranked.join(medians, on=counted_alike, nulls_equal=True, validate="m:1").with_columns(
         is_best_of_system=pl.col("result_id").is_in(best_of_systems.implode()),

@@ -16,10 +16,22 @@ from functools import cached_property
 
 import polars as pl
 
-from inferledger.schema import DECLARATIONS, DERIVED_TABLES, FINDINGS, LINEAGE, RESULTS, SYSTEMS, TABLES, Column, Table
+from inferledger.schema import (
+    DECLARATIONS,
+    DERIVED_TABLES,
+    FINDINGS,
+    LATENCIES,
+    LINEAGE,
+    RESULTS,
+    SYSTEMS,
+    TABLES,
+    Column,
+    Table,
+)
 from inferledger.schema.frames import empty, polars_schema, with_declared_columns
 
 _EMPTY_IF_ABSENT = (DECLARATIONS,)
+_ResultsAndLineage = tuple[pl.DataFrame, list[pl.DataFrame]]
 
 
 class Upgrade:
@@ -47,7 +59,7 @@ class Upgrade:
         """Those of a round table that are null only because the release is older than they are."""
         missing = self._missing(table)
         if table is RESULTS:
-            missing = [column for column in missing if not column.formula and column.name not in _FROM_OTHER_TABLES]
+            missing = [column for column in missing if not _can_be_computed(column)]
         return [column.name for column in missing]
 
     def rows(self, table: Table) -> pl.DataFrame:
@@ -58,7 +70,7 @@ class Upgrade:
         return [column for column in table.columns if column.name not in stored]
 
     def _gains_something(self, table: Table) -> bool:
-        gains_rows = table is LINEAGE and any(column.formula for column in self._missing(RESULTS))
+        gains_rows = table is LINEAGE and any(map(_can_be_computed, self._missing(RESULTS)))
         return gains_rows or bool(self._missing(table))
 
     def _write(self, table: Table) -> bytes:
@@ -93,25 +105,40 @@ class Upgrade:
         return derived_tables(inputs, wanted=[table])[table.name]
 
     @cached_property
-    def _results_and_their_new_lineage(self) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
+    def _results_and_their_new_lineage(self) -> _ResultsAndLineage:
         from inferledger.curate.values import derive_column
 
         results, lineage = self._with_nulls(RESULTS), []
         rounds = results.select("result_id", "round")
         for column in self._missing(RESULTS):
             if column.name in _FROM_OTHER_TABLES:
-                results = _FROM_OTHER_TABLES[column.name](results, self)
+                results, inputs = _FROM_OTHER_TABLES[column.name](results, self)
             elif column.formula:
                 results, inputs = derive_column(results, column, column.formula)
-                lineage += [rows.join(rounds, on="result_id", validate="1:1") for rows in inputs]
+            else:
+                continue
+            lineage += [rows.join(rounds, on="result_id", validate="1:1") for rows in inputs]
         return results, lineage
 
 
-def _with_caveats(results: pl.DataFrame, release: Upgrade) -> pl.DataFrame:
+def _can_be_computed(column: Column) -> bool:
+    return bool(column.formula) or column.name in _FROM_OTHER_TABLES
+
+
+def _with_caveats(results: pl.DataFrame, release: Upgrade) -> _ResultsAndLineage:
     from inferledger.curate.caveats import with_caveats
 
-    return with_caveats(results, release.rows(FINDINGS))
+    return with_caveats(results, release.rows(FINDINGS)), []
 
 
-_FROM_OTHER_TABLES: dict[str, Callable[[pl.DataFrame, Upgrade], pl.DataFrame]] = {"caveats": _with_caveats}
-"""By column of ``results``: a function that fills it."""
+def _with_concurrent_samples(results: pl.DataFrame, release: Upgrade) -> _ResultsAndLineage:
+    from inferledger.curate.concurrency import with_concurrent_samples
+
+    return with_concurrent_samples(results, release.rows(LATENCIES))
+
+
+_FROM_OTHER_TABLES: dict[str, Callable[[pl.DataFrame, Upgrade], _ResultsAndLineage]] = {
+    "caveats": _with_caveats,
+    "concurrent_samples": _with_concurrent_samples,
+}
+"""By column of ``results``: a function that fills it, and gives its rows of ``lineage``."""

@@ -6,12 +6,12 @@ import polars as pl
 
 from inferledger.analysis.matrix import HAS_ONE_ACCELERATOR
 from inferledger.analysis.qualifiers import MAIN_QUALIFIERS, with_system_qualifiers
-from inferledger.analysis.ranking import LANE_MERIT, best_first
-from inferledger.analysis.runs import IS_LATENCY_SCENARIO, LANE_BENCHMARK, RATE
+from inferledger.analysis.runs import LANE_BENCHMARK, RATE
 from inferledger.analysis.scope import every_round
-from inferledger.analysis.selection import REPEATED_RUN, Selection, filters
+from inferledger.analysis.selection import Selection, filters
 from inferledger.analysis.sizing import SERVING_SCENARIOS, WHAT_A_SIZING_ASSUMES, sizing_runs, sizing_scope
-from inferledger.derived.fairness import count_tokens_alike, distinct_runs
+from inferledger.derived.counting import IS_LATENCY_SCENARIO, PLACE, REPEATED_RUN, counted_runs
+from inferledger.derived.fairness import count_tokens_alike
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.report.blocks import Block
@@ -43,11 +43,11 @@ def _standing(results: pl.DataFrame, among: str) -> pl.DataFrame:
             fails = (pl.col("division") == division) & ~keeps.fill_null(False)
             first_reason.append(pl.when(fails).then(pl.lit(_OPTION.sub("", others))))
     judged = results.with_columns(reason=pl.coalesce(*first_reason, pl.lit(None, pl.String)))
-    placed = best_first(distinct_runs(judged.filter(pl.col("reason").is_null()))).select(
+    placed = counted_runs(judged.filter(pl.col("reason").is_null()), filters=()).rows.select(
         *_RUN,
         placed_id="result_id",
         place=pl.int_range(pl.len()).over(_LANE),
-        rank=LANE_MERIT.rank("min", descending=True).over(_LANE),
+        rank=PLACE,
     )
     is_placed = pl.col("placed_id") == pl.col("result_id")
     return judged.join(placed, on=_RUN, how="left", validate="m:1").select(

@@ -1,8 +1,9 @@
 """Every table and column, declared once. Importing this loads neither Polars nor PyArrow."""
 
-from inferledger.schema.comparisons import COMPARISON_TABLES
+from inferledger.schema.comparisons import PREVIEW_FOLLOWUPS, PROGRESS, RANKINGS, SCALING
 from inferledger.schema.details import ACCURACY, COMPLIANCE, LATENCIES, SYSTEMS
 from inferledger.schema.dimensions import DIMENSION_TABLES
+from inferledger.schema.leaderboard import LEADERBOARD
 from inferledger.schema.model import Column, Table
 from inferledger.schema.provenance import CHANGES, DECLARATIONS, FINDINGS, LINEAGE, SOURCE_FILES
 from inferledger.schema.results import NUMERIC_COLUMNS, RESULTS, SCENARIOS, TRACED_COLUMNS
@@ -13,13 +14,17 @@ FORMAT_VERSION = 1
 ROUND_TABLES = (RESULTS, SYSTEMS, LATENCIES, ACCURACY, COMPLIANCE, SOURCE_FILES, LINEAGE, FINDINGS, DECLARATIONS)
 """The tables that each round contributes rows to by itself."""
 
+COMPARISON_TABLES = (LEADERBOARD, RANKINGS, SCALING, PROGRESS, PREVIEW_FOLLOWUPS)
+"""The tables that set results against each other."""
+
 DERIVED_TABLES = (*COMPARISON_TABLES, *DIMENSION_TABLES)
 """The tables that are made from all rounds' ``results`` and ``systems`` together."""
 
 COMPARED_TABLES = (RESULTS, SYSTEMS, LATENCIES, ACCURACY, COMPLIANCE, *DERIVED_TABLES)
 """The tables that ``changes`` covers."""
 
-TABLES = {table.name: table for table in (*ROUND_TABLES, *DERIVED_TABLES, CHANGES)}
+TABLES = {table.name: table for table in (LEADERBOARD, *ROUND_TABLES, *DERIVED_TABLES, CHANGES)}
+"""In the order in which readers are shown them: the one to start from is first."""
 
 _LABELS = {column.name: column.label for column in (*RESULTS.columns, *SYSTEMS.columns)}
 
@@ -41,6 +46,7 @@ __all__ = [
     "FINDINGS",
     "FORMAT_VERSION",
     "LATENCIES",
+    "LEADERBOARD",
     "LINEAGE",
     "NUMERIC_COLUMNS",
     "RESULTS",

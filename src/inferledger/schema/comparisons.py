@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from inferledger.schema import shared
 from inferledger.schema.model import Column, Table
 from inferledger.schema.results import RESULTS
 
@@ -106,6 +107,7 @@ RANKINGS = Table(
             required=True,
         ),
         *of_results("caveats"),
+        *shared.SUITE_FLAGS,
     ),
 )
 
@@ -205,5 +207,3 @@ PREVIEW_FOLLOWUPS = Table(
         *_of_both("followup", "`followup_result_id`"),
     ),
 )
-
-COMPARISON_TABLES = (RANKINGS, SCALING, PROGRESS, PREVIEW_FOLLOWUPS)

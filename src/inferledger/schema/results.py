@@ -78,7 +78,9 @@ _SCORE = (
     Column(
         "is_primary",
         "bool",
-        "True on one row per round, run and lane: the stricter tier, then the lowest path.",
+        "True on one row per round, run and lane: the stricter tier, then the lowest path. Together with a filter on "
+        "benchmark, tier, suite or system it loses the runs whose primary row is another. `leaderboard` needs no such "
+        "filter.",
         required=True,
     ),
 )
@@ -325,10 +327,31 @@ _DECLARED = (
     shared.CAVEATS,
 )
 
+_SERVING = (
+    Column(
+        "tokens_per_second_per_user",
+        "float64",
+        "The speed at which 99 in 100 answers are written, or faster, after their first token. Null in Offline.",
+        label="Tokens/s per user",
+        unit="tokens/s",
+        formula="1000 / tpot_p99_ms",
+        only_where="tpot_p99_ms > 0",
+    ),
+    Column(
+        "concurrent_samples",
+        "float64",
+        "The requests in flight in the whole system, on average: samples/s times the mean latency in seconds. Null "
+        "outside Server and Interactive.",
+        label="Requests in flight",
+        unit="samples",
+    ),
+)
+
 RESULTS = Table(
     "results",
-    "One row is one result directory. Compare rows only within a `lane_id`, and filter on `is_primary` so "
-    "that a run filed twice counts once. The `source_*` columns say where `score` stands.",
+    "One row is one result directory, whether it is open, Preview, invalid or a second filing of one run. To count or "
+    "compare runs, use `leaderboard`. Compare rows here only within a `lane_id`. The `source_*` columns say where "
+    "`score` stands.",
     key=("result_id",),
     columns=(
         *_IDENTITY,
@@ -341,6 +364,7 @@ RESULTS = Table(
         *_PROVENANCE,
         *_RUN,
         *_DECLARED,
+        *_SERVING,
     ),
 )
 

@@ -45,6 +45,22 @@ CAVEATS = Column(
     "The codes of the findings that put the rate, count, accuracy, validity or identity of a result in doubt, "
     "sorted and joined by commas. Null where there is none.",
 )
+
+
+def _flag(name: str, filed: str, remark: str) -> Column:
+    description = f"Whether the run was filed {filed}, whatever else it was filed as. {remark}"
+    return Column(name, "bool", description, required=True)
+
+
+SUITE_FLAGS = (
+    _flag("is_datacenter", "in the datacenter suite", "False in v0.5, which had no suites."),
+    _flag("is_edge", "in the edge suite", "False in v0.5, which had no suites."),
+)
+TIER_FLAGS = (
+    _flag("is_tier_95", "under the 95% accuracy tier", "False where the benchmark has no tiers."),
+    _flag("is_tier_99", "under the 99% accuracy tier", "False where the benchmark has no tiers."),
+    _flag("is_tier_99_9", "under the 99.9% accuracy tier", "False where the benchmark has no tiers."),
+)
 PATH = Column("path", "string", "Within the round's repository.", required=True)
 SOURCE_PATH = Column("source_path", "string", "The file that the value was read from.", required=True)
 SOURCE_LINE = Column("source_line", "int64", "Its line in that file, counted as git does.", required=True)

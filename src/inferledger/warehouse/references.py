@@ -8,7 +8,8 @@ from typing import NamedTuple
 import polars as pl
 
 from inferledger.release.dataset import Release
-from inferledger.schema import COMPARISON_TABLES, DIMENSION_TABLES, RESULTS, SYSTEMS, Table
+from inferledger.schema import COMPARISON_TABLES, DIMENSION_TABLES, LEADERBOARD, RESULTS, SYSTEMS, Table
+from inferledger.schema.dimensions import BENCHMARKS
 from inferledger.warehouse.layout import WarehouseTable
 
 log = logging.getLogger("inferledger.warehouse")
@@ -54,7 +55,8 @@ def _declared() -> list[Reference]:
         for target in (RESULTS, SYSTEMS, *DIMENSION_TABLES):
             (key,) = target.key
             names = (key, f"base_{key}", f"followup_{key}")
-            if table is not target:
+            names_it_otherwise = table is LEADERBOARD and target is BENCHMARKS  # Mostly without the tier.
+            if table is not target and not names_it_otherwise:
                 found += [_reference(table.name, name, target) for name in names if name in table.column_names]
     return found
 

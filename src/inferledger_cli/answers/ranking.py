@@ -58,14 +58,16 @@ def _columns(ranking: Ranking) -> dict[str, list[Any]]:
         figures = {"joules_per_sample": ("J/sample", 4), "power_watts": ("system W", 4)} | figures
     if rows[0]["scenario"].endswith("Stream"):
         figures = {"score": (rows[0]["score_unit"], 6)} | figures
+    has_edge_systems = any("edge" in (row["suite"] or "") for row in rows)
     return {
-        "#": _places([row[ranking.ordered_by] for row in rows]),
+        "#": ranking.places,
         "": doubt_marks(rows),
         **{
             heading: aligned(heading, [row.get(name) for row in rows], digits)
             for name, (heading, digits) in figures.items()
         },
         "round": [row["round"] if len(ranking.rounds) > 1 else None for row in rows],
+        "suite": [row["suite"] if has_edge_systems else None for row in rows],
         **{heading: [row[name] for row in rows] for name, heading in _SYSTEM.items()},
         "note": [_note(row, ranking) for row in rows],
     }
@@ -76,12 +78,6 @@ def print_remarks(ranking: Ranking, write: Writer) -> None:
         write(f"No result of {', '.join(ranking.rounds)} passes the filters.")
     print_left_out(ranking.left_out, write, kept=ranking.rows.height)
     print_notes([*ranking.notes, NOT_VERIFIED] if ranking.lane_id else ranking.notes, write)
-
-
-def _places(figures: list[float | None]) -> list[int | None]:
-    """Ties share a place."""
-    first: dict[str, int] = {}
-    return [None if each is None else first.setdefault(f"{each:.12g}", n) for n, each in enumerate(figures, 1)]
 
 
 def _note(row: dict[str, Any], ranking: Ranking) -> str | None:

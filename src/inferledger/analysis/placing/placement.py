@@ -13,11 +13,12 @@ from inferledger.analysis.names import accelerators_called, choose, one_accelera
 from inferledger.analysis.placing.differences import Difference, Latency, differences_of, latencies_of
 from inferledger.analysis.placing.logs import RunLogs, find_runs
 from inferledger.analysis.placing.own_run import OwnRun, UnplaceableError, logged_scenario, read_run, require_timed_run
-from inferledger.analysis.ranking import LANE_MERIT, lane_runs, lane_scope
+from inferledger.analysis.ranking import lane_runs, lane_scope
 from inferledger.analysis.runs import read_results
 from inferledger.analysis.scope import newest_round, of_benchmarks, passed_over
 from inferledger.analysis.selection import Conditions, Selection, check_keywords, refuse_several, values_of
 from inferledger.catalog.benchmarks import benchmark_for
+from inferledger.derived.counting import LANE_MERIT
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.schema import SCENARIOS

@@ -1,0 +1,31 @@
+"""The runs that the commands count by default, under the names that people type."""
+
+import polars as pl
+
+from inferledger.catalog.benchmarks import benchmark_for
+from inferledger.derived.counting import DEFAULT_STANDARD, PLACE, counted_runs
+from inferledger.derived.dimensions import with_accelerator_names
+from inferledger.schema.frames import LANE
+
+
+def leaderboard(results: pl.DataFrame, systems: pl.DataFrame) -> pl.DataFrame:
+    runs = counted_runs(results, DEFAULT_STANDARD.filters()).rows.with_columns(place=PLACE)
+    vendors = systems.select("system_key", "accelerator_vendor")
+    described = with_accelerator_names(runs, results).join(vendors, on="system_key", how="left", validate="m:1")
+    return _with_benchmark_as_typed(described)
+
+
+def _with_benchmark_as_typed(runs: pl.DataFrame) -> pl.DataFrame:
+    """It is the name in the run's lane.
+
+    The lanes of an older release give one name to both tasks of a benchmark that changed its data set, so there the
+    catalog tells them apart.
+    """
+    renamed = [
+        (round_name, official_name, benchmark.lane)
+        for round_name, official_name in runs.select("round", "benchmark").unique().rows()
+        if (benchmark := benchmark_for(round_name, official_name)).facts.data_sets
+    ]
+    tasks = pl.DataFrame(renamed, schema=dict.fromkeys(("round", "benchmark", "task_name"), pl.String), orient="row")
+    named = runs.join(tasks, on=["round", "benchmark"], how="left", validate="m:1")
+    return named.with_columns(benchmark=pl.coalesce("task_name", LANE.struct["benchmark"]))
