@@ -56,5 +56,5 @@ def prices_option(command: F) -> F:
         "--prices",
         type=click.Path(dir_okay=False, path_type=Path),
         metavar="FILE",
-        help="Add costs, from your CSV with the columns accelerator and price_per_hour.",
+        help="Add costs, from your CSV with the columns accelerator and price_per_gpu_hour.",
     )(command)

@@ -4,6 +4,8 @@ import os
 import pytest
 from pytest import approx
 
+import inferledger
+from inferledger.errors import UsageError
 from inferledger.schema import RESULTS
 from support.cli import run, run_process
 
@@ -137,7 +139,7 @@ def test_it_loads_nothing_slow(market):
 @pytest.fixture
 def priced(rank, tmp_path):
     def with_prices(rows, *arguments, code=0):
-        (tmp_path / "prices.csv").write_text("accelerator,price_per_hour\n" + rows)
+        (tmp_path / "prices.csv").write_text("accelerator,price_per_gpu_hour\n" + rows)
         return rank("--prices", tmp_path / "prices.csv", *(arguments or LLAMA), "--json", code=code)
 
     return with_prices
@@ -158,6 +160,19 @@ def test_costs(priced):
 def test_by_cost_puts_the_cheapest_first(priced):
     rows = json.loads(priced("b200,9\nH200 NVL,1.17\n", *LLAMA, "--by", "cost").stdout)
     assert [row["system_id"] for row in rows] == ["terse", "fast", "rack", "wordy", "single", "cpu"]
+
+
+def test_prices_may_be_a_mapping(market):
+    release, prices = inferledger.open(market), {"b200": 9, "H200 NVL": 1.17}
+    rows = inferledger.rank(release, benchmark="llama2-70b", scenario="Server", prices=prices).rows
+    assert set(rows["price_per_accelerator_hour"]) == {9, 1.17, None}
+    rows = inferledger.size(release, benchmark="llama2-70b", rate=100, prices=prices).rows
+    assert set(rows["price_per_accelerator_hour"]) == {9, 1.17, None}
+
+
+def test_a_percentage_is_not_taken_for_a_share(market):
+    with pytest.raises(UsageError, match=r"such as 0\.2"):
+        inferledger.size(inferledger.open(market), benchmark="llama2-70b", rate=100, headroom=20)
 
 
 def test_a_doubtful_name_prices_nothing(priced):

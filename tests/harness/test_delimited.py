@@ -39,7 +39,7 @@ def test_a_longer_cell_in_a_round_s_table_is_named_by_its_line(cell):
 def test_a_longer_cell_in_a_prices_file_is_named_by_its_line(cell, tmp_path):
     (tmp_path / "prices.csv").write_text(f"accelerator,price_per_hour,notes\nL4,1,\nB200,5,{cell}\n")
     with pytest.raises(UsageError, match=r"prices\.csv, line 3: .* longer than 65,536 characters"):
-        read_prices(tmp_path / "prices.csv")
+        read_prices(tmp_path / "prices.csv", [])
 
 
 @pytest.mark.parametrize(

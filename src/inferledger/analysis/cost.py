@@ -1,12 +1,11 @@
 """What runs would cost at the user's own prices. There is no built-in price."""
 
 from collections.abc import Collection
-from pathlib import Path
 
 import polars as pl
 
 from inferledger.analysis.names import products_called, similar_accelerators
-from inferledger.analysis.price_file import Price, PriceList, read_prices
+from inferledger.analysis.price_file import Price, PriceList, Prices, read_prices
 from inferledger.analysis.selection import values_of
 from inferledger.derived.fairness import HAS_COUNTED_ACCELERATORS
 from inferledger.errors import UsageError
@@ -14,14 +13,14 @@ from inferledger.errors import UsageError
 _SECONDS_PER_HOUR = 3600
 
 
-def with_costs(runs: pl.DataFrame, price_file: Path, results: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+def with_costs(runs: pl.DataFrame, source: Prices, results: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     """Adds ``price_per_accelerator_hour``, ``currency``, ``cost_per_million_tokens`` and ``cost_per_thousand_samples``.
 
     Names are matched against all ``results``, so that a name means the same product in every lane. The notes say how
-    the file was read.
+    the prices were read.
     """
-    prices = read_prices(price_file)
     known = values_of(results.filter(HAS_COUNTED_ACCELERATORS), "accelerator")
+    prices = read_prices(source, known)
     matched, notes = _match(prices, known)
     hourly = {name: price.per_hour for name, price in matched.items()}
     price = pl.col("price_per_accelerator_hour")
@@ -39,9 +38,9 @@ def with_costs(runs: pl.DataFrame, price_file: Path, results: pl.DataFrame) -> t
     if read_as := [f"{matched[n].name!r} as {n}" for n in ranked if n in matched and matched[n].name != n]:
         notes.append(f"Read {', '.join(read_as)}.")
     if unpriced := [name for name in ranked if name not in matched]:
-        notes.append(f"{prices.file} has no price for: {', '.join(unpriced)}.")
+        notes.append(f"{prices.source} has no price for: {', '.join(unpriced)}.")
     notes.append(
-        f"Costs are in {prices.currency or 'the currency of your file'}, at your prices. Those per token or sample "
+        f"Costs are in {prices.currency or 'your currency'}, at your prices. Those per token or sample "
         "take every accelerator to be busy all the time, at the benchmark's rate."
     )
     return rows, notes
@@ -51,7 +50,7 @@ def _match(prices: PriceList, known: Collection[str]) -> tuple[dict[str, Price],
     matched: dict[str, Price] = {}
     notes = []
     for price in prices.prices:
-        start = f"{prices.file}, line {price.line}: {price.name[:80]!r}"
+        start = f"{prices.source}, {price.place}: {price.name[:80]!r}"
         if price.per_hour is None:
             notes.append(f"{start} has no price, and is not used.")
         elif len(names := products_called(price.name, known)) > 1:
@@ -62,7 +61,7 @@ def _match(prices: PriceList, known: Collection[str]) -> tuple[dict[str, Price],
             notes.append(f"{start} matches no accelerator of this release.{hint}")
         elif (first := matched.setdefault(names[0], price)).per_hour != price.per_hour:
             raise UsageError(
-                f"{start} prices {names[0]} at {price.per_hour:g}, and line {first.line} at {first.per_hour:g}. "
+                f"{start} prices {names[0]} at {price.per_hour:g}, and {first.place} at {first.per_hour:g}. "
                 "Keep one of the two."
             )
     return matched, notes

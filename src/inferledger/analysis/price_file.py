@@ -1,20 +1,19 @@
-"""A user's CSV of hourly prices per accelerator, read as people save it. What could mean two things is refused."""
+"""A user's prices for one accelerator and one hour, from a CSV file or a mapping.
+
+No unit is guessed from the words around a table. Either the header states it, or the file may say nothing else.
+"""
 
 import re
 import unicodedata
+from collections.abc import Collection, Mapping
+from decimal import Decimal
+from numbers import Real
 from pathlib import Path
 from typing import NamedTuple
 
-from inferledger.analysis.price_words import (
-    DEVICES,
-    HOURS,
-    PRICES,
-    SIGN_FITS,
-    currency_called,
-    other_period,
-    unknown_word,
-    words,
-)
+from inferledger.analysis.currencies import currency_called, most_exact, without_currencies
+from inferledger.analysis.names import accelerators_with_words, folded, products_called
+from inferledger.catalog.accelerators import identify_accelerator
 from inferledger.errors import UsageError
 from inferledger.harness.delimited import LongCellError, Row, Sheet, decimal_marks, numbers_by_mark, read_sheet
 from inferledger.harness.text import DAMAGE, to_utf8
@@ -22,31 +21,46 @@ from inferledger.harness.text import DAMAGE, to_utf8
 MAX_PRICE_FILE_BYTES = 2**20
 MAX_PRICE_ROWS = 1000
 
-_NAMES = {"hardware", "model", "product", "name", "type", "sku"}
-_SEVERAL_DEVICES = {f"{device}s" for device in DEVICES}
-_COUNTS = {"count", "number", "num", "quantity", "qty"} | _SEVERAL_DEVICES
-_OTHER_NUMBERS = {"memory", "ram", "vram", "gb", "watts", "tdp", "cpus", "vcpus", "cores"}
-_UNITS = {"currency", "ccy", "unit", "units", "per", "period", "billing", "billed", "interval"}
-_NO_PRICE = ("\u2013", "\u2014", "?", "n/a", "na", "#n/a", "none", "null", "tbd")
-_AMOUNT = re.compile(
-    r"(?P<before>[^\d(.,-]*+)(?P<number>[\d.,][\d.,\s']*+(?:e[-+]?\d+)?)(?P<after>\D*?)(?P<per>(?:/|per\b|an\b)\D*)?"
+Prices = str | Path | Mapping[str, float]
+
+_DEVICE = "(accelerator|gpu|tpu|chip|card|device)"
+_HOUR = "(hour|hr|h)"
+_PRICE = "((list|spot|on demand|reserved|unit) )?((price|cost|rate) ?)?(in ?)?"
+_NAME_HEADERS = (rf"{_DEVICE}(_(model|name|type))?", "hardware|model|product|name")
+"""The second kind names the accelerator only where no column is of the first."""
+_STATES_THE_UNIT = re.compile(
+    rf"{_PRICE}per ({_DEVICE} (per )?{_HOUR}|{_HOUR} per {_DEVICE})( in| price| cost| rate)?"
+    rf"|hourly {_PRICE}per {_DEVICE}"
 )
-_SEVERAL = re.compile(r"(?<![\w.])(?:[2-9]|[1-9][0-9]) ?[x\u00d7]|(?:[\d\s(]|gb)[x\u00d7] ?(?:[2-9]|[1-9][0-9])\)?$")
-_FORMAT = "It needs a header such as accelerator,price_per_hour and then a row for each accelerator."
-_FIX = "Give the price of one accelerator for one hour, as price_per_gpu_hour."
+_LEAVES_THE_UNIT_OPEN = re.compile(rf"({_DEVICE} )?(hourly ?)?{_PRICE}(per {_HOUR})?( in)?")
+_HOURLY_SUFFIX = re.compile(rf"(/|per|an) ?({_DEVICE}[ /-])?{_HOUR}$")
+_NO_PRICE = ("", "-", "\u2013", "\u2014", "?", "n/a", "na", "#n/a", "none", "null", "tbd")
+_MODEL_NUMBER = re.compile(r"\b[a-z]+-?[0-9]|^[a-z]+ [0-9]{1,4}$", re.IGNORECASE)
+_PART_OF_ANY_NAME = re.compile(r"\b(gpu|tesla|tensor core|[0-9]+ ?gb|sxm[0-9]?|pcie|oam|hbm[0-9]?e?)\b")
+_TIMES = re.compile(r"\b[0-9]{1,2} ?[x\u00d7]|[0-9] ?[x\u00d7] ?[0-9]")
+_WHOLE_NUMBER_COLUMN = re.compile("gpus|accelerators|count|quantity|qty|memory|ram|gb|cpus|price")
+_FORMAT = "It needs a header such as accelerator,price_per_gpu_hour and then a row for each accelerator."
+_RENAME = "If each price is for one accelerator and one hour, rename that column to price_per_gpu_hour."
 
 
 class Price(NamedTuple):
     name: str
     per_hour: float | None
     """For one accelerator. None where the row gives no price."""
-    line: int
+    place: str
+    """Where the user finds it, such as ``line 3``."""
 
 
 class PriceList(NamedTuple):
-    file: str
+    source: str
     prices: list[Price]
     currency: str | None
+
+
+class _Entry(NamedTuple):
+    name: str
+    price: str
+    row: Row
 
 
 class _RefusedError(Exception):
@@ -54,16 +68,28 @@ class _RefusedError(Exception):
         super().__init__(f", line {line}: {message}" if line else f": {message}")
 
 
-def read_prices(path: Path) -> PriceList:
+def read_prices(source: Prices, known: Collection[str]) -> PriceList:
+    """``known`` are the release's accelerators, which tell a row of the table from a remark."""
+    if isinstance(source, Mapping):
+        return PriceList("prices", [_given_price(name, price, known) for name, price in source.items()], None)
     try:
-        with path.open("rb") as file:
-            return PriceList(str(path), *_parse(_text(file.read(MAX_PRICE_FILE_BYTES + 1))))
+        with Path(source).open("rb") as file:
+            return PriceList(str(source), *_parse(_text(file.read(MAX_PRICE_FILE_BYTES + 1)), known))
     except OSError as error:
-        raise UsageError(f"The prices file {path} can't be read: {error.strerror}. Check --prices.") from error
+        raise UsageError(f"The prices file {source} can't be read: {error.strerror}. Check --prices.") from error
     except LongCellError as error:
-        raise UsageError(f"{path}, line {error.line}: it can't be read as CSV: {error}. {_FORMAT}") from error
+        raise UsageError(f"{source}, line {error.line}: it can't be read as CSV: {error}. {_FORMAT}") from error
     except _RefusedError as error:
-        raise UsageError(f"{path}{error}") from error
+        raise UsageError(f"{source}{error}") from error
+
+
+def _given_price(name: object, price: object, known: Collection[str]) -> Price:
+    amount = float(price) if isinstance(price, Real | Decimal) and not isinstance(price, bool) else 0
+    if not isinstance(name, str) or not 1e-9 < amount < 1e12:
+        raise UsageError(f"prices has {name!r}: {price!r}. Give each accelerator's name a number above 0, such as 2.5.")
+    if _says_more_than_a_name(name, known):
+        raise UsageError(f"prices has {name!r}. Give one accelerator's name alone, with its price for one hour.")
+    return Price(name, amount, f"key {name!r}")
 
 
 def _text(data: bytes) -> str:
@@ -75,100 +101,74 @@ def _text(data: bytes) -> str:
     return unicodedata.normalize("NFKC", re.sub("[\u200b-\u200f\u2060\ufeff\x1a]", "", text))
 
 
-def _parse(text: str) -> tuple[list[Price], str | None]:
-    sheet = read_sheet(text, _is_header) or _headerless(text)
+def _parse(text: str, known: Collection[str]) -> tuple[list[Price], str | None]:
+    sheet = read_sheet(text, lambda cells: bool(_name_columns(cells) and _price_columns(cells)))
+    if sheet is None:
+        _require_text(None, text)
+        raise _RefusedError(None, f"no row names both an accelerator column and an hourly price column. {_FORMAT}")
     if len(sheet.rows) > MAX_PRICE_ROWS:
         raise _RefusedError(None, f"it has over {MAX_PRICE_ROWS:,} rows. Keep one for each accelerator.")
     header = sheet.header
-    name_at, price_at = _columns(header)
-    if not words(header.cells[price_at]) & HOURS:
-        for line, title in enumerate(text.split("\n")[: max(header.line - 1, 0)], 1):
-            if period := other_period(title):
-                raise _RefusedError(line, f"the title says {period!r}. {_FIX}")
-    unit_columns = [at for at, name in enumerate(header.cells) if _is_unit_column(name)]
-    repeated_header = list(map(words, header.cells))
-    rows = [
-        row for row in sheet.rows if not row.cells[0].startswith("#") and list(map(words, row.cells)) != repeated_header
+    name_at = _only_column(header, _name_columns(header.cells), "accelerator")
+    price_at = _only_column(header, _price_columns(header.cells), "price")
+    _require_text(header.line, header.cells[price_at])
+    entries = [
+        _Entry(_cell(row, name_at), _cell(row, price_at), row)
+        for row in sheet.rows
+        if _words(" ".join(row.cells)) != _words(" ".join(header.cells))
     ]
-    for row in rows:
-        _require_text(row.line, "".join(_cell(row, at) for at in (name_at, price_at, *unit_columns)))
-        _require_whole_row(sheet, row, price_at)
-        _require_one_accelerator(header, row, name_at, price_at)
-        for at in unit_columns:
-            if unknown_word(_cell(row, at)):
-                raise _RefusedError(row.line, f"{header.cells[at]} is {_cell(row, at)!r}. {_FIX}")
-    marks = decimal_marks(_numbers(_cell(row, price_at)) for row in rows) or {"," if sheet.delimiter == ";" else "."}
-    prices = [Price(_cell(row, name_at), _amount(_cell(row, price_at), row.line, marks), row.line) for row in rows]
-    if unnamed := next((price for price in prices if price.per_hour and not price.name), None):
-        raise _RefusedError(unnamed.line, "the price has no accelerator's name beside it. Add one, or remove the row.")
+    for entry in entries:
+        _require_text(entry.row.line, entry.name + entry.price)
+        _require_whole_row(sheet, entry, price_at)
+        if _numbers(entry.price) and not entry.name:
+            message = "the price has no accelerator's name beside it. Add one, or remove the row."
+            raise _RefusedError(entry.row.line, message)
+    if not _STATES_THE_UNIT.fullmatch(_unit(header.cells[price_at])):
+        _require_nothing_else(text, header, (name_at, price_at), entries, known)
+    entries = _without_remarks(entries, known)
+    usual_marks = {",": {"."}, ";": {","}}.get(sheet.delimiter, {".", ","})
+    marks = decimal_marks(_numbers(entry.price) for entry in entries) or usual_marks
+    prices = [Price(entry.name, _amount(entry, marks), f"line {entry.row.line}") for entry in entries]
     if not any(price.per_hour for price in prices):
         raise _RefusedError(None, f"it holds no price. {_FORMAT}")
-    stated = [(row.line, _cell(row, at)) for row in (header, *rows) for at in (price_at, *unit_columns)]
-    return [price for price in prices if price.name], _one_currency(stated)
+    return prices, _currency(header, price_at, [entry for entry in entries if _numbers(entry.price)])
 
 
 def _cell(row: Row, index: int) -> str:
     return row.cells[index] if index < len(row.cells) else ""
 
 
-def _numbers(cell: str) -> dict[str, float]:
-    """A price cell's amount under each decimal mark, if the rest of the cell is a currency or says "per hour"."""
-    parts = _AMOUNT.fullmatch(cell.lower())
-    if not parts or unknown_word(parts["per"] or ""):
-        return {}
-    is_currency = all(map(currency_called, words(f"{parts['before']} {parts['after']}")))
-    return numbers_by_mark(parts["number"].strip()) if is_currency else {}
+def _words(text: str) -> str:
+    return " ".join(re.sub(r"[_()\[\],.:*-]", " ", text.lower().replace("/", " per ")).split())
 
 
-def _is_unit_column(name: str) -> bool:
-    return words(name) - {"price", "of", "code"} <= _UNITS and bool(words(name) & _UNITS) and name != "unit_price"
-
-
-def _price_columns(cells: list[str]) -> list[int]:
-    """Those that name the hour or, if none does, all that could be a price."""
-    named = {
-        at: words(name)
-        for at, name in enumerate(cells)
-        if words(name) & (PRICES | HOURS) or any(map(currency_called, words(name)))
-        if not words(name) & {"date", "source", "note", "notes", "url"} and not _is_unit_column(name)
-    }
-    return [at for at in named if named[at] & HOURS] or list(named)
+def _unit(column: str) -> str:
+    """``Price ($/GPU-hr)`` is ``price per gpu hr``."""
+    return _words(without_currencies(column.replace(DAMAGE, ""))[0])
 
 
 def _name_columns(cells: list[str]) -> list[int]:
-    """``gpu`` or ``gpu_model`` is preferred to ``name``, and that to ``gpus``, which may be a count."""
-    for kind in (DEVICES, _NAMES, _SEVERAL_DEVICES):
-        if found := [at for at, name in enumerate(cells) if words(name) & kind and words(name) <= kind | _NAMES]:
-            return found
-    return []
+    kinds = ([at for at, name in enumerate(cells) if re.fullmatch(kind, name)] for kind in _NAME_HEADERS)
+    return next(filter(None, kinds), [])
 
 
-def _is_header(cells: list[str]) -> bool:
-    return bool(_name_columns(cells) and _price_columns(cells)) and not any(map(_numbers, cells))
+def _price_columns(cells: list[str]) -> list[int]:
+    """Those that state the unit or, if none does, those that leave it open."""
+    units = {at: _unit(name) for at, name in enumerate(cells) if _words(name) and at not in _name_columns(cells)}
+    stating = [at for at, unit in units.items() if _STATES_THE_UNIT.fullmatch(unit)]
+    return stating or [at for at, unit in units.items() if _LEAVES_THE_UNIT_OPEN.fullmatch(unit)]
 
 
-def _headerless(text: str) -> Sheet:
-    """Only names and prices, from the first line on: a header that isn't understood may give another unit."""
-    for delimiter in ";\t,":
-        sheet = read_sheet(f"accelerator{delimiter}price\n{text}", _is_header)
-        if sheet and sheet.rows and len(first := sheet.rows[0].cells) == 2 and _numbers(first[1]):
-            rows = [Row(row.cells, row.line - 1, row.line_end - 1) for row in sheet.rows]
-            return Sheet(delimiter, Row(sheet.header.cells, 0, 0), rows)
-    _require_text(None, text)
-    raise _RefusedError(None, f"no row names both an accelerator column and a price column. {_FORMAT}")
+def _only_column(header: Row, found: list[int], what: str) -> int:
+    if len(found) > 1:
+        listed = " and ".join(header.cells[at] for at in found)
+        raise _RefusedError(header.line, f"{listed} could each be the {what}. Keep one of these columns.")
+    return found[0]
 
 
-def _columns(header: Row) -> tuple[int, int]:
-    names, prices = _name_columns(header.cells), _price_columns(header.cells)
-    for what, found in (("price", prices), ("accelerator", names)):
-        if len(found) > 1:
-            listed = " and ".join(header.cells[at] for at in found)
-            raise _RefusedError(header.line, f"{listed} could each be the {what}. Keep one of these columns.")
-    price = header.cells[prices[0]]
-    _require_text(header.line, price)
-    if word := unknown_word(price):
-        raise _RefusedError(header.line, f"{price} is not an hour of one accelerator, to judge by {word!r}. {_FIX}")
-    return names[0], prices[0]
+def _numbers(cell: str) -> dict[str, float]:
+    """A cell's amount under each decimal mark, if the rest of the cell is a currency or says "per hour"."""
+    return numbers_by_mark(without_currencies(_HOURLY_SUFFIX.sub("", cell.lower()), gap="|")[0].strip("| "))
 
 
 def _require_text(line: int | None, text: str) -> None:
@@ -176,14 +176,16 @@ def _require_text(line: int | None, text: str) -> None:
         raise _RefusedError(line, 'it has NULs, or bytes that are not UTF-8. Save the file as "CSV UTF-8".')
 
 
-def _require_whole_row(sheet: Sheet, row: Row, price_at: int) -> None:
+def _require_whole_row(sheet: Sheet, entry: _Entry, price_at: int) -> None:
+    """A stray quote or delimiter would put another number in the price's place."""
+    row, width = entry.row, len(sheet.header.cells)
     swallowed = [line.split(sheet.delimiter) for cell in row.cells if "\n" in cell for line in cell.split("\n")]
-    if any(len(cells) > price_at and len(cells) > 1 and _numbers(cells[price_at]) for cells in swallowed):
+    if any(len(cells) > max(price_at, 1) and _numbers(cells[price_at]) for cells in swallowed):
         raise _RefusedError(row.line, f"a quote opens here and runs to line {row.line_end}. Close or remove it.")
-    joined, width = f"{_cell(row, price_at)},{_cell(row, price_at + 1)}", len(sheet.header.cells)
-    next_is_a_number = words(_cell(sheet.header, price_at + 1)) & (PRICES | HOURS | _COUNTS | _OTHER_NUMBERS)
-    looks_split = re.fullmatch(r"\D*[0-9]+,[0-9]{1,3}(?:\.[0-9]+)?\D*", joined) and _numbers(joined)
-    if sheet.delimiter == "," and looks_split and (len(row.cells) > width or not next_is_a_number):
+    joined = f"{entry.price},{_cell(row, price_at + 1)}"
+    looks_split = re.fullmatch(r"\D*[0-9]+,[0-9]{1,3}(\.[0-9]+)?\D*", joined) and _numbers(joined)
+    next_is_a_number = len(row.cells) <= width and _WHOLE_NUMBER_COLUMN.search(_cell(sheet.header, price_at + 1))
+    if sheet.delimiter == "," and looks_split and not next_is_a_number:
         message = f"{joined} may be one price, split at its comma. Write it with a decimal point and no comma."
         raise _RefusedError(row.line, message)
     if any(row.cells[width:]) and any(map(_numbers, row.cells)):
@@ -191,39 +193,89 @@ def _require_whole_row(sheet: Sheet, row: Row, price_at: int) -> None:
         raise _RefusedError(row.line, message)
 
 
-def _require_one_accelerator(header: Row, row: Row, name_at: int, price_at: int) -> None:
-    device = "|".join(DEVICES)
-    if re.search(rf"(?:per_|/_?)(?:{device})|(?:{device})[_/](?:hour|hr)", header.cells[price_at]):
-        return
-    for name, cell in zip(header.cells, row.cells, strict=False):
-        is_count = words(name) & _COUNTS or words(name) - {"per", "node", "server", "instance", "system"} <= DEVICES
-        if words(name) and is_count and set(numbers_by_mark(cell).values()) - {1}:
-            raise _RefusedError(row.line, f"{name} is {cell}, so the price may be for one or for all. {_FIX}")
-    if _numbers(_cell(row, price_at)) and _SEVERAL.search(_cell(row, name_at).lower()):
-        raise _RefusedError(row.line, f"{_cell(row, name_at)!r} seems to be several accelerators. {_FIX}")
+def _require_nothing_else(
+    text: str, header: Row, columns: tuple[int, int], entries: list[_Entry], known: Collection[str]
+) -> None:
+    """Under a header such as ``price_per_hour``, any other text might say "per node" or "per month"."""
+    lines_above = enumerate(text.split("\n")[: header.line - 1], 1)
+    others = [(line, title.strip(',;|\t "')) for line, title in lines_above if not re.fullmatch('"?sep=."?', title)]
+    for row in (header, *(entry.row for entry in entries)):
+        unread = [cell for at, cell in enumerate(row.cells) if at not in columns]
+        others += [(row.line, cell) for cell in unread if cell != "currency" and not currency_called(cell)]
+    for name, price, row in entries:
+        is_a_price_row = _numbers(price) and _may_be_a_product(name, known)
+        if _says_more_than_a_name(name, known) or not (is_a_price_row or products_called(name, known)):
+            others.append((row.line, name or price))
+    for line, said in others:
+        if said:
+            column = header.cells[columns[1]]
+            message = f"the file also says {said[:80]!r}, and the column {column} doesn't state its unit. {_RENAME}"
+            raise _RefusedError(line, message)
 
 
-def _amount(cell: str, line: int, marks: set[str]) -> float | None:
+def _says_more_than_a_name(name: str, known: Collection[str]) -> bool:
+    """Whether a product's name has other words with it, as ``8x B200`` and ``B200 node`` have."""
+    meant = identify_accelerator(name)
+    products = products_called(name, known) or ([meant.name] if meant.known and meant.name else [])
+    rest = _PART_OF_ANY_NAME.sub(" ", _words(name))
+    if not products:
+        holds_a_product = any(identify_accelerator(word).model for word in rest.split())
+        return bool(_TIMES.search(rest)) or (holds_a_product and len(rest.split()) > 1)
+    spellings = [*products, meant.short_name or ""]
+    return not (folded(name) in map(folded, spellings) or accelerators_with_words(rest, spellings))
+
+
+def _may_be_a_product(name: str, known: Collection[str]) -> bool:
+    """One of the release's, their maker, or a name with a model number, which the release may lack."""
+    return bool(_MODEL_NUMBER.search(name) or accelerators_with_words(name, known) or products_called(name, known))
+
+
+def _without_remarks(entries: list[_Entry], known: Collection[str]) -> list[_Entry]:
+    """Remarks may follow the table. Within it, one might begin a second table in another unit or currency."""
+    entries = [entry for entry in entries if not (entry.row.cells[0].startswith("#") and _numbers(entry.price))]
+    last_line = max((entry.row.line for entry in entries if _numbers(entry.price)), default=0)
+    kept = []
+    for entry in entries:
+        name, price, row = entry
+        is_named = products_called(name, known) and (price or not _says_more_than_a_name(name, known))
+        if _numbers(price) or is_named or (price and price.lower() in _NO_PRICE):
+            kept.append(entry)
+        elif row.line < last_line and (price or not _may_be_a_product(name, known)):
+            said = " ".join(filter(None, row.cells))[:80]
+            raise _RefusedError(row.line, f"{said!r} may begin a table in another unit. Keep one table, without it.")
+    return kept
+
+
+def _amount(entry: _Entry, marks: set[str]) -> float | None:
     """``1,250`` is read only as a decimal, and only where the comma is the file's one decimal mark."""
-    if cell.lower() in _NO_PRICE or not (re.search("[0-9]", cell) or unknown_word(cell)):
+    cell, line = entry.price, entry.row.line
+    if cell.lower() in _NO_PRICE:
         return None
     numbers = _numbers(cell)
     amount, most = min(numbers.values(), default=0), max(numbers.values(), default=0)
     if amount != most and {numbers[mark] for mark in marks} != {amount}:
         raise _RefusedError(line, f"{cell!r} could be {most:.0f} or {amount:.3f}. Write {most:.0f} or {amount:.4f}.")
     if not 1e-9 < amount < 1e12:
-        raise _RefusedError(line, f"{cell[:60]!r} is not an hourly price. Write one number above 0, such as 2.50.")
+        message = f"{cell[:60]!r} is not an hourly price. Write one number above 0, such as 2.50, or leave it empty."
+        raise _RefusedError(line, message)
     return amount
 
 
-def _one_currency(cells: list[tuple[int, str]]) -> str | None:
-    lines: dict[str, int] = {}
-    for line, cell in cells:
-        for currency in filter(None, map(currency_called, sorted(words(cell)))):
-            lines.setdefault(currency, line)
-    found = [currency for currency in lines if not lines.keys() & SIGN_FITS.get(currency, ())]
-    if len(found) > 1:
-        raise _RefusedError(
-            lines[found[1]], f"prices are in both {found[0]} and {found[1]}. Convert them to one currency."
-        )
-    return found[0] if found else None
+def _currency(header: Row, price_at: int, priced: list[_Entry]) -> str | None:
+    """A row's currency is in the header, beside its price, or in a cell of its own under any heading."""
+    first: str | None = None
+    for _, price, row in priced:
+        stated = without_currencies(f"{header.cells[price_at]} {price}")[1]
+        for column, cell in zip(header.cells, row.cells, strict=False):
+            if column in ("currency", "currency_code", "ccy") and cell and not currency_called(cell):
+                raise _RefusedError(
+                    row.line, f"{cell[:60]!r} is no currency that is known here. Write a code like USD."
+                )
+            rest, in_cell = without_currencies(_HOURLY_SUFFIX.sub("", cell.lower()))
+            if not rest.strip():
+                stated |= in_cell
+        for currency in most_exact(stated):
+            first = first or currency
+            if currency != first:
+                raise _RefusedError(row.line, f"prices are in both {first} and {currency}. Write all in one currency.")
+    return first

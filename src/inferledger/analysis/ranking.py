@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal, Unpack
 
 import polars as pl
@@ -11,6 +10,7 @@ from inferledger.analysis.absent import absent_accelerators
 from inferledger.analysis.caveats import TOKEN_BASES, doubts, release_caveats
 from inferledger.analysis.names import choose, listed
 from inferledger.analysis.official import unofficial_rounds
+from inferledger.analysis.price_file import Prices
 from inferledger.analysis.runs import RATE, read_results
 from inferledger.analysis.scope import newest_round, of_benchmarks, of_scenarios, passed_over, require_one
 from inferledger.analysis.selection import (
@@ -60,13 +60,13 @@ def rank(
     by: Order = "performance",
     best_per_accelerator: bool = False,
     best_per_system: bool = False,
-    prices: str | Path | None = None,
+    prices: Prices | None = None,
     **selection: Unpack[Selection],
 ) -> Ranking:
     """Rank one lane's sound runs, of the newest official round unless ``round`` names others.
 
     ``performance`` is samples/s per accelerator, or the score in SingleStream and MultiStream. ``energy`` is measured
-    joules per sample. ``cost`` needs ``prices``, a CSV file of hourly prices. Filters that leave several lanes raise
+    joules per sample. ``cost`` needs ``prices``, a CSV file or a mapping. Filters that leave several lanes raise
     ``UsageError``.
     """
     check_keywords(selection)
@@ -96,7 +96,7 @@ def rank(
             raise UsageError(
                 "A latency scenario has no throughput to price. Leave out --prices, or rank Offline or Server."
             )
-        rows, price_notes = with_costs(rows, Path(prices), results)
+        rows, price_notes = with_costs(rows, prices, results)
         notes += price_notes
     if order == "cost":
         ordered_by = "cost_per_thousand_samples"

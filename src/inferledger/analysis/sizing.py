@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Unpack
 
 import polars as pl
 
 from inferledger.analysis.absent import absent_accelerators
 from inferledger.analysis.caveats import doubts, release_caveats
+from inferledger.analysis.price_file import Prices
 from inferledger.analysis.ranking import best_first, require_one_lane
 from inferledger.analysis.runs import LANE_BENCHMARK, RATE, RUN_COLUMNS, Runs, read_results
 from inferledger.analysis.scope import (
@@ -36,6 +36,8 @@ from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.schema.frames import LANE
 
+_MOST_HEADROOM = 5
+"""A share this large is a percentage without its sign."""
 SERVING_SCENARIOS = ("Server", "Interactive")
 WHAT_A_SIZING_ASSUMES = (
     "Each row is one measured run, and nothing is interpolated. The figures hold for the benchmark's prompts, answer "
@@ -69,19 +71,19 @@ def size(
     *,
     rate: float,
     headroom: float = 0,
-    prices: str | Path | None = None,
+    prices: Prices | None = None,
     **selection: Unpack[Selection],
 ) -> Sizing:
     """What serves ``rate`` samples/s of one ``benchmark``, within ``max_ttft_ms``, ``max_tpot_ms``, ``max_latency_ms``.
 
     Each accelerator is sized by its best run within the budget, in Server or Interactive, in any official round that
     scores the benchmark as the newest does. ``scenario="Offline"`` sizes batch work. A ``headroom`` of 0.2 sizes for
-    20% more than the rate. ``prices`` is a CSV file of hourly prices.
+    20% more than the rate. ``prices`` is a CSV file or a mapping.
     """
     check_keywords(selection)
     if not 0 < rate < _MOST_RATE:
         raise UsageError(f"--rate is {rate:g}. Give the samples (requests) per second to serve, above 0.")
-    if not (math.isfinite(headroom) and 0 <= headroom < 1000):
+    if not (math.isfinite(headroom) and 0 <= headroom < _MOST_HEADROOM):
         raise UsageError(f"--headroom is {headroom:g}. Give a share of the rate, such as 0.2 for 20% more.")
     results = read_results(release)
     rounds = every_round(release, results, selection)
@@ -98,7 +100,7 @@ def size(
         rows = rows.with_columns(pl.lit(None, pl.Float64).alias(name) for name in _COSTS)
         rows = rows.with_columns(currency=pl.lit(None, pl.String))
     else:
-        rows, price_notes = _with_hourly_costs(rows, Path(prices), results)
+        rows, price_notes = _with_hourly_costs(rows, prices, results)
         notes += price_notes
     answer = ("accelerator", "qualifies", "accelerators_needed", "systems_needed", "nearest_miss")
     return Sizing(
@@ -189,11 +191,11 @@ def _miss(run: Mapping[str, Any], budget: list[LatencyLimit]) -> str | None:
     return "; ".join(phrases) or None
 
 
-def _with_hourly_costs(rows: pl.DataFrame, price_file: Path, results: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+def _with_hourly_costs(rows: pl.DataFrame, prices: Prices, results: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     """A run that misses the budget gets no cost, so that it can't be taken for the cheapest choice."""
     from inferledger.analysis.cost import with_costs
 
-    rows, notes = with_costs(rows, price_file, results)
+    rows, notes = with_costs(rows, prices, results)
     price = pl.col("price_per_accelerator_hour")
     return rows.with_columns(
         pl.when("qualifies").then(pl.col("cost_per_million_tokens", "cost_per_thousand_samples")),

@@ -7,7 +7,6 @@ row and takes decimal commas for delimiters.
 import csv
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,7 +15,8 @@ from inferledger.limits import MAX_VALUE_CHARACTERS
 
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_ROWS = 30
-_LOCALE_OF_MARK = {".": "en", ",": "de"}
+_GROUP_MARK = {".": ",", ",": "."}
+"""What separates thousands, under each decimal mark."""
 _LONGEST_NUMBER = 40
 
 
@@ -79,15 +79,16 @@ def numbers_by_mark(text: str) -> dict[str, float]:
     """What a cell means if its decimal mark is a point, and if it is a comma. ``1,234`` has both meanings."""
     if (plain := to_number(text)) is not None and text[-4:-3] != ".":
         return {".": plain} if "." in text else {".": plain, ",": plain}
-    from babel.numbers import parse_decimal
-
     text = re.sub(r"(?<=[0-9])[\s'\u2019](?=[0-9]{3})", "", text)
     if len(text) > _LONGEST_NUMBER or to_number(re.sub("[.,]", "", text)) is None:
         return {}
     numbers = {}
-    for mark, locale in _LOCALE_OF_MARK.items():
-        with suppress(ValueError, ArithmeticError):
-            numbers[mark] = float(parse_decimal(text, locale, strict=True))
+    for mark, group in _GROUP_MARK.items():
+        whole_part = rf"[1-9][0-9]{{0,2}}([{group}][0-9]{{3}})+|[0-9]*"
+        if re.fullmatch(rf"[-+]?({whole_part})([{mark}][0-9]*)?([eE][-+]?[0-9]+)?", text):
+            number = to_number(text.replace(group, "").replace(mark, "."))
+            if number is not None:
+                numbers[mark] = number
     return numbers
 
 

@@ -22,7 +22,9 @@ const BOUNDS = [
 
 /** Prices by accelerator, as typed. They last while the page is open, and stay out of an address that may be shared. */
 const prices = new Map();
-const priceOf = (row) => typedNumber(prices.get(row.run.accelerator) ?? "");
+/** A price of "1,250" is one and a quarter in much of the world, so a comma needs a decimal point after it. */
+const typedPrice = (text) => (/,[^.]*$/.test(text) ? NaN : typedNumber(text));
+const priceOf = (row) => typedPrice(prices.get(row.run.accelerator) ?? "");
 const costOf = (row, name) => (priceOf(row) > 0 ? costs(row, priceOf(row))[name] : null);
 
 const runsOf = (choice) => choice.rows.map((row) => data.results[row]);
@@ -106,7 +108,7 @@ function costColumns(rows) {
     const complaint = element(
       "span.remarks.worse",
       { role: "alert", hidden: !isWrong() },
-      "Give a number, such as 2.50",
+      "Give a number with no comma, such as 2.50",
     );
     const oninput = ({ target }) => {
       prices.set(name, target.value);
