@@ -7,15 +7,18 @@ from inferledger.release.parquet import to_parquet
 from inferledger.schema import DERIVED_TABLES
 
 B200 = "NVIDIA B200-SXM-180GB"
+OTHER_POWER_MODES = {
+    "MaxQ": {"system": "b_MaxQ"},
+    "a limit in the notes": {"hw_notes": "With 15W Accelerator TDP constraints"},
+    "a limit in the id": {"system": "b_Power_Cap_500W"},
+    "a limit in the accelerator's name": {"accelerator": "NVIDIA H200-SXM-141GB (Power Cap 500 W)"},
+}
 UNFAIR = {
     "another submitter": {"system": "Other/b"},
     "another accelerator": {"accelerator": B200},
     "another scenario": {"scenario": "Server"},
     "another division": {"division": "open"},
-    "MaxQ": {"system": "b_MaxQ"},
-    "a limit in the notes": {"hw_notes": "With 15W Accelerator TDP constraints"},
-    "a limit in the id": {"system": "b_Power_Cap_500W"},
-    "a limit in the accelerator's name": {"accelerator": "NVIDIA H200-SXM-141GB (Power Cap 500 W)"},
+    **OTHER_POWER_MODES,
     "an invalid run": {"run": {"valid": False}},
     "absent from the table": {"listed": 0},
     "differing from the table": {"listed": 2},
@@ -184,7 +187,7 @@ VERDICT = "came_back", "on_time", "matched_by", "followup_system_key"
         *(
             (change, (False, False, None, None))
             for change in [{"status": "rdi"}, {"count": 4}, *UNFAIR.values()]
-            if "scenario" not in change
+            if "scenario" not in change and change not in OTHER_POWER_MODES.values()
         ),
     ],
 )

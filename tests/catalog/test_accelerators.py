@@ -230,8 +230,8 @@ def test_stated_count(declared, name, count):
 
 def test_caveats():
     assert "two GPUs" in identify_accelerator("MS-Intel Arc Pro B60 Dual 48G Turbo", "48 GB").caveat
-    assert "declares 16 GB" in identify_accelerator("NVIDIA A10", "16 GB").caveat
-    assert identify_accelerator("Tesla T4", "14.5609130859375 GB").caveat is None
+    assert "declares 16 GB" in identify_accelerator("NVIDIA A10", "16 GB").memory_conflict
+    assert identify_accelerator("Tesla T4", "14.5609130859375 GB").memory_conflict is None
 
 
 @pytest.mark.parametrize(

@@ -250,7 +250,7 @@ def test_spellings_of_a_measurement(field, text, column, expected):
         ("fp8", "org/Model-MXFP4", None),
         ("fp4", "nvidia/Model-NVFP4-Closed", "fp4"),
         ("int8", "model-fp32.onnx", "int8"),
-        ("BF16/F8_E4M3/U8", "nvidia/Model-NVFP4-Closed", "bf16+fp8+uint8"),
+        ("BF16/F8_E4M3/U8", "nvidia/Model-NVFP4-Closed", None),
     ],
 )
 def test_weights_can_contradict_the_precision(declared, weights, precision):

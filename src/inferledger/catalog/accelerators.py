@@ -59,6 +59,7 @@ class Accelerator(msgspec.Struct, frozen=True):
     rated_watts: float | None = None
     stated_count: int | None = None
     caveat: str | None = None
+    memory_conflict: str | None = None
 
 
 class _Product(Entry, frozen=True):
@@ -170,10 +171,9 @@ def _identify_one(text: str, declared_memory: float | None, stated_watts: float 
     notes += [f"{cap:g} W cap"] if cap else []
     notes += [partition] if partition else []
     memory = _shared(product.memory_gb for product in products)
-    caveat = _shared(product.caveat for product in products)
+    conflict = None
     if memory and declared_memory and not _fits(declared_memory, memory):
         conflict = f"The system declares {declared_memory:g} GB per accelerator, but {name} has {memory:g} GB."
-        caveat = f"{caveat} {conflict}" if caveat else conflict
     is_vague = len(products) > 1
     if is_vague:
         short_name = _with_notes(name.removeprefix(f"{variants[0].vendor} "), ["variant not stated", *notes])
@@ -192,7 +192,8 @@ def _identify_one(text: str, declared_memory: float | None, stated_watts: float 
         memory_gb=memory if any(product.memory_gb for product in products) else declared_memory,
         power_cap_watts=cap,
         rated_watts=rated_watts,
-        caveat=caveat,
+        caveat=_shared(product.caveat for product in products),
+        memory_conflict=conflict,
     )
 
 

@@ -46,6 +46,7 @@ class Family(_Span, frozen=True, kw_only=True):
     data_sets: dict[str, str] = {}
     times_another_data_set: bool = False
     token_ids_per_sample: float | None = None
+    splits_samples: bool = False
     tests_not_asked: list[str] = []
 
 

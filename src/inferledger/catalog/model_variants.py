@@ -7,6 +7,7 @@ from inferledger.catalog.loader import Entry, load
 from inferledger.catalog.spellings import affirmed
 
 _LONGEST = 500
+_CLAUSE_END = re.compile(r";|\. ")
 _NAME = re.compile(r"[\w.-]+")
 _ON_THE_HUB = re.compile(r"(?:huggingface|hf)\.co/[\w.-]+/(?!(?:tree|blob|resolve)\b)([\w.-]+)")
 _REPOSITORY = re.compile(r"^(?!(?:build|code|data|models?|weights|checkpoints?)/)[\w-]+/(\w+-[\w.-]+)$")
@@ -15,7 +16,16 @@ _SPACE_IN_A_NAME = re.compile(r"(?<=\w) (?=[A-Za-z]?\d)")
 _EXTENSION = re.compile(r"\.(?:onnx|pb|pth?|bin|xml|tar|t?gz|zip|gguf|safetensors|tflite|ckpt)\b.*", re.IGNORECASE)
 
 
+class _Prose(Entry, frozen=True):
+    changed: str
+    perhaps_changed: str
+    the_model: str
+    compressed: str
+    quantised: str
+
+
 class _File(Entry, frozen=True):
+    prose: _Prose
     changes: str
     editions: str
     other_models: dict[str, str]
@@ -33,6 +43,23 @@ def change_named_in(text: str) -> str | None:
     words = re.findall(r"[^\W_]+", text[:_LONGEST])
     changes = [word for word in words if re.fullmatch(_file().changes, word.lower()) and word.lower() in affirmed(text)]
     return " ".join(dict.fromkeys(changes)) or None
+
+
+@lru_cache(maxsize=4096)
+def change_stated_in(text: str, *, is_of_weights: bool) -> str | None:
+    """The clause of a text that says that the model was changed. ``is_of_weights`` where the field is about them."""
+    prose = _file().prose
+    for clause in _CLAUSE_END.split(affirmed(text)):
+        is_compressed = _has_words(prose.compressed, clause) and not _has_words(prose.quantised, clause)
+        may_be_changed = is_compressed or _has_words(prose.perhaps_changed, clause)
+        is_of_model = is_of_weights or _has_words(prose.the_model, clause)
+        if _has_words(prose.changed, clause) or (may_be_changed and is_of_model):
+            return clause.strip()
+    return None
+
+
+def _has_words(pattern: str, clause: str) -> bool:
+    return re.search(rf"(?<![a-z])(?:{pattern})(?![a-z])", clause) is not None
 
 
 @lru_cache(maxsize=4096)

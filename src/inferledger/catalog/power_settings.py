@@ -10,6 +10,9 @@ _CLAUSE_END = re.compile(r";|\. |, | and ")
 _WATTS = re.compile(r"(?:(?<![a-z\d.,])|(?<=max))(\d,\d{3}|\d{1,4}(?:\.\d+)?) ?w(?:atts?)?(?![a-z\d])")
 _RANGE = re.compile(r"(?<![\w-])\d+ ?w? ?- ?\d+ ?w\b")
 _PART_OF_WHOLE = re.compile(r"\d ?w ?(?:/|of) ?\d")
+_MODE_IN_WATTS = re.compile(
+    r"(?<![a-z])mode[ _:=-]+(\d{1,3}) ?w(?![a-z\d])|(?<![\d.,])(\d{1,3}) ?w[ _](?:power )?mode\b"
+)
 
 
 class StatedWatts(NamedTuple):
@@ -42,3 +45,10 @@ def _is_of_accelerator(clause: str, model: str | None) -> bool:
 @lru_cache(maxsize=4096)
 def named_power_mode(text: str) -> str | None:
     return next(iter(names_in(text, power_words().modes)), None)
+
+
+@lru_cache(maxsize=4096)
+def mode_in_watts(text: str) -> str | None:
+    """A setting such as a Jetson's MODE_15W. It binds the whole module, even where only its processor is used."""
+    wattages = {int(after or before) for after, before in _MODE_IN_WATTS.findall(affirmed(text))}
+    return f"{wattages.pop()} W" if len(wattages) == 1 else None

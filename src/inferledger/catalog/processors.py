@@ -12,6 +12,7 @@ class _File(Entry, frozen=True):
     asides: list[str]
     editions: list[str]
     noise: list[str]
+    names: list[str]
     lines: list[str]
     synonyms: dict[str, str]
 
@@ -25,6 +26,8 @@ def _file() -> _File:
 def processor_key(declared: str | None) -> str | None:
     """The same text for two spellings of one processor. It is for comparing, not for showing."""
     text = re.sub("|".join(_file().asides), " ", (declared or "").lower())
+    if name := next((word for word in _words(text) if word in _file().names), None):
+        return name
     # Brackets hold a remark, such as a code name, unless the only model number is in them.
     model = _model_words(_BRACKETED.sub(" ", text)) or _model_words(text)
     if model:

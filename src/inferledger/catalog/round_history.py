@@ -19,6 +19,7 @@ class RuleChange(Entry, frozen=True):
     families: list[str] = []
     scenarios: list[str] = []
     harnesses: list[str] = []
+    first_pack_format: int = 1
 
     def applies_to(self, family: str, scenario: str, harness: str) -> bool:
         narrowed = ((family, self.families), (scenario, self.scenarios), (harness, self.harnesses))

@@ -28,6 +28,8 @@ class _File(Entry, frozen=True):
     interconnects: list[Spelling]
     networks: list[Spelling]
     cooling: list[Spelling]
+    module: str
+    fanless: str
     retrained: str
     not_retrained: str
     power: PowerWords
@@ -78,6 +80,13 @@ def networks(text: str) -> str | None:
 @lru_cache(maxsize=1024)
 def cooling(text: str) -> str | None:
     return next(iter(names_in(text, _file().cooling)), None)
+
+
+def is_cooling_of_a_module(text: str, *, in_a_server: bool) -> bool:
+    """For text that says passive. A datacenter's server has fans or water, unless the text insists that it has none."""
+    if re.search(_file().fanless, plain(text)):
+        return False
+    return in_a_server or re.search(_file().module, plain(text)) is not None
 
 
 @lru_cache(maxsize=1024)

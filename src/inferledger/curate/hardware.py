@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from inferledger.catalog import spellings
 from inferledger.catalog.accelerators import Accelerator, identify_accelerator, memory_gb
-from inferledger.catalog.power_settings import StatedWatts, named_power_mode, stated_watts
+from inferledger.catalog.power_settings import StatedWatts, mode_in_watts, named_power_mode, stated_watts
 from inferledger.curate.draft import Input
 from inferledger.curate.system_fields import SystemFields
 
@@ -37,7 +37,6 @@ _FROM_ONE_FIELD: dict[str, tuple[str, Callable[[str], str | float | None]]] = {
     "accelerator_interconnect": ("accelerator_interconnect", spellings.interconnect),
     "host_interconnect": ("accelerator_host_interconnect", spellings.interconnect),
     "host_networking": ("host_networking", spellings.networks),
-    "cooling": ("cooling", spellings.cooling),
     "host_memory_gb": ("host_memory_capacity", _host_memory_gb),
     "host_cores_per_processor": ("host_processor_core_count", _core_count),
 }
@@ -50,7 +49,22 @@ def host_facts(fields: SystemFields) -> dict[str, Fact]:
         if (text := fields.text(field)) and (value := read(text)):
             inputs = fields.inputs(field)
             facts[column] = Fact(value, inputs if isinstance(value, str) else _read_as(value, inputs))
+    if cooling := _cooling(fields):
+        facts["cooling"] = cooling
     return facts
+
+
+def _cooling(fields: SystemFields) -> Fact | None:
+    """A passive card or module is cooled by the server around it, which only the file's other words can show."""
+    text = fields.text("cooling") or ""
+    kind = spellings.cooling(text)
+    is_server = spellings.plain(fields.text("system_type") or "") == "datacenter"
+    if kind != "passive" or not spellings.is_cooling_of_a_module(text, in_a_server=is_server):
+        return Fact(kind, fields.inputs("cooling")) if kind else None
+    for field in ("hw_notes", "system_name"):
+        if (kind := spellings.cooling(fields.text(field) or "")) in ("air", "liquid"):
+            return Fact(kind, fields.inputs(field))
+    return None
 
 
 def _read_as(number: float, inputs: list[Input]) -> list[Input]:
@@ -70,7 +84,7 @@ def accelerator_and_power(fields: SystemFields, system_id: str) -> tuple[Acceler
     facts = {}
 
     for text, inputs in texts:
-        if mode := named_power_mode(text):
+        if mode := mode_in_watts(text) or named_power_mode(text):
             facts["power_mode"] = Fact(mode, inputs)
             break
     if found := _first_wattage(texts, accelerator):

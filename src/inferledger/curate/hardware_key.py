@@ -13,7 +13,7 @@ _POWER_CAP = re.compile(r" \([\d.]+ W cap\)")
 
 def hardware_key(system: Mapping[str, object]) -> str | None:
     """From a row of ``systems``. Processors and cores are often misdeclared, so only CPU-only systems have them."""
-    accelerator = _POWER_CAP.sub("", str(system["accelerator"] or ""))
+    accelerator = without_power_cap(str(system["accelerator"] or ""))
     processor = processor_key(str(system["host_processor"] or ""))
     if not accelerator and not processor:
         return None
@@ -29,6 +29,10 @@ def hardware_key(system: Mapping[str, object]) -> str | None:
     chassis = _chassis(name, parts) or (_chassis(id_start, parts) if id_start.isupper() else None)
     nodes = f"{system['node_count']} nodes" if system["node_count"] not in (None, 1) else None
     return "/".join(part for part in (str(system["organization"]), chassis, nodes, size, processor) if part)
+
+
+def without_power_cap(accelerator: str) -> str:
+    return _POWER_CAP.sub("", accelerator)
 
 
 def _chassis(system_name: str, parts: str) -> str | None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from inferledger.catalog.model_variants import change_named_in, other_model_in
+from inferledger.catalog.model_variants import change_named_in, change_stated_in, other_model_in
 from inferledger.catalog.precision import known_precision, narrower_type_in, precision
 from inferledger.catalog.spellings import is_placeholder, is_retrained
 from inferledger.curate.draft import Derivation, Draft, Input, file_input
 from inferledger.harness.records import Reading
 
 _Files = list[tuple[str, dict[str, Reading]]]
+_FIELDS_ON_WEIGHTS = ("starting_weights_filename", "weight_transformations", "retraining")
 
 
 def _as_declared(text: str) -> str | None:
@@ -54,12 +55,25 @@ def _add_precision(draft: Draft, declared: list[Input]) -> None:
         message = "the measurement files say " + " and ".join(sorted({str(value.raw_text) for value in declared}))
         draft.find("precision_conflict", message, first.path, first.line)
     elif name := names.pop():
-        if narrower := narrower_type_in(str(draft.cells.get("weights", "")), name):
-            message = f"weight_data_types is {first.raw_text}, but starting_weights_filename names {narrower} weights"
+        if contradiction := _narrower_weights(draft, name):
+            message = f"weight_data_types is {first.raw_text}, but {contradiction}"
             draft.find("precision_conflict", message, first.path, first.line)
         else:
             draft.cells["precision"] = name
             draft.traces["precision"] = Derivation([first])
+
+
+def _narrower_weights(draft: Draft, declared: str) -> str | None:
+    """Where the result says that its weights have a narrower type than it declares."""
+    texts = {
+        "starting_weights_filename": draft.cells.get("weights"),
+        "weight_transformations": draft.cells.get("weight_transformations"),
+        "the model's directory": draft.directory.model,
+    }
+    for place, text in texts.items():
+        if narrower := narrower_type_in(str(text or ""), declared):
+            return f"{place} names {narrower} weights"
+    return None
 
 
 def add_model_variant(draft: Draft, system_id: str, model: str) -> None:
@@ -77,3 +91,18 @@ def add_model_variant(draft: Draft, system_id: str, model: str) -> None:
         return
     draft.cells["model_variant"] = variant
     draft.traces["model_variant"] = evidence
+
+
+def report_change_in_notes(draft: Draft) -> None:
+    """For an open result. Prose gives a variant no name, and a system's notes may be of another of its benchmarks."""
+    if not draft.is_filed_as_reference or draft.cells.get("model_variant") or draft.cells.get("is_retrained"):
+        return
+    for path in (*draft.paths.measurements, draft.paths.system):
+        for field, reading in draft.files.file(path).values.items():
+            is_of_weights = field in _FIELDS_ON_WEIGHTS
+            if not is_of_weights and not field.endswith("notes"):
+                continue
+            if words := change_stated_in(reading.text or "", is_of_weights=is_of_weights):
+                message = f"it is filed under the reference model's name, but {field} says {words!r}"
+                draft.find("model_doubtful", message, path, reading.line)
+                return

@@ -12,7 +12,7 @@ from inferledger.curate.endpoints_run import add_endpoints_run
 from inferledger.curate.findings import Findings
 from inferledger.curate.layout import ResultFiles
 from inferledger.curate.loadgen_run import add_loadgen_run
-from inferledger.curate.measurements import add_measurements, add_model_variant
+from inferledger.curate.measurements import add_measurements, add_model_variant, report_change_in_notes
 from inferledger.curate.parsed_round import ParsedRound
 from inferledger.schema.ids import Lane, ResultDir, ResultId
 
@@ -75,6 +75,7 @@ def _add_lane(draft: Draft) -> None:
     if division == "open":
         name = model.strip().lower()
         add_model_variant(draft, draft.directory.system_id, model)
+        report_change_in_notes(draft)
         if benchmark.facts.tiers_score_alike and benchmark.tier:
             name = benchmark.lane if name == benchmark.name else name.removesuffix(f"-{benchmark.tier}")
         variant = re.sub(r"[^\w.]+", "-", str(draft.cells.get("model_variant", "")).lower())

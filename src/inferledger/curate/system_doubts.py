@@ -7,12 +7,15 @@ from typing import NamedTuple
 
 import polars as pl
 
+from inferledger.catalog.benchmarks import benchmark_for
 from inferledger.catalog.processors import processor_key
 from inferledger.catalog.spellings import plain
 from inferledger.curate.findings import Findings
 from inferledger.curate.systems import System
 
 _RIVAL_COUNT = "another count fits"
+_LEAST_GAIN_FROM_SEVERAL = 1.3
+"""Offline over SingleStream. Real systems of two accelerators reach 1.7 or more, and those that used one 1.1."""
 FROM_OTHER_RESULTS = (
     pl.col("code").is_in(["rate_outlier", "model_doubtful", "system_files_disagree"])
     | ((pl.col("code") == "accelerator_count_doubtful") & pl.col("message").str.starts_with(_RIVAL_COUNT))
@@ -21,6 +24,7 @@ FROM_OTHER_RESULTS = (
 
 _COUNT_BEFORE = r"(?<![a-z\d.])(\d{1,4}) ?x[ _]?(?:[a-z]+[ _]){0,3}"
 _COUNT_AFTER = r"[a-z\d_-]{0,30}?x(\d{1,4})(?![a-z\d.])"
+_ANY_COUNT = re.compile(r"(?<![a-z\d.])(\d{1,3}) ?x(?!eon|avier|ilinx)|x(\d{1,3})(?![a-z\d.])")
 _ONLY_SOME_USED = re.compile(r"(\d+) ?x? (?:gpus?|accelerators?) (?:is |are |was |were )?used")
 
 
@@ -45,11 +49,13 @@ def report_rival_counts(results: pl.DataFrame, systems: Mapping[str, System], fi
     for key, totals in named.items():
         if totals and key not in confirmed:
             rivals[key] = _Rival(max(totals), f"system_name is {systems[key].row['system_name']!r}")
+    contradicted = {key: rival for key in named.keys() - confirmed if (rival := _closed_twins_count(key, systems))}
+    rivals |= contradicted
     ratios = _rates_against_peers(rated, rivals.keys())
     for key, rival in rivals.items():
         system, ratio = systems[key], ratios.get(key)
         total = system.counts[None].total or 0
-        if ratio and abs(math.log(ratio)) < abs(math.log(ratio * total / rival.total)):
+        if key not in contradicted and ratio and abs(math.log(ratio)) < abs(math.log(ratio * total / rival.total)):
             continue
         message = f"{_RIVAL_COUNT}: {rival.total}, where {total} is declared, because {rival.reason}"
         if ratio:
@@ -57,6 +63,53 @@ def report_rival_counts(results: pl.DataFrame, systems: Mapping[str, System], fi
         per_node = system.fields.declared("accelerators_per_node")
         line = per_node.line if per_node else None
         findings.add("accelerator_count_doubtful", message, system_key=key, path=system.path, line=line)
+
+
+def _closed_twins_count(key: str, systems: Mapping[str, System]) -> _Rival | None:
+    """Where the system's own name and its closed twin agree on another count, no rate can clear the declared one."""
+    system = systems[key]
+    name = str(system.row["system_name"] or "")
+    stated = _any_counts(name) | _any_counts(system.identity.system_id)
+    if system.identity.division == "closed" or _any_counts(system.identity.system_id) & _own_counts(system):
+        return None
+    for twin in systems.values():
+        is_closed = (twin.identity.division, twin.identity.submitter) == ("closed", system.identity.submitter)
+        is_namesake = twin.identity.system_id == system.identity.system_id or twin.row["system_name"] == name
+        total = twin.counts[None].total
+        is_rival = total in stated - _own_counts(system) and twin.row["accelerator"] == system.row["accelerator"]
+        if is_closed and is_namesake and is_rival and total:
+            return _Rival(total, f"its name and the closed system {twin.identity.system_id} both say so")
+    return None
+
+
+def _any_counts(name: str) -> set[int]:
+    """Every "2x" and "x2" in a name, whatever it counts."""
+    return {int(before or after) for before, after in _ANY_COUNT.findall(plain(name))}
+
+
+def report_idle_accelerators(results: pl.DataFrame, findings: Findings) -> None:
+    """A system of several that is hardly faster on a batch than on one query at a time has used one of them."""
+    same_model = ["system_key", "benchmark", "model"]
+    several = results.filter(pl.col("accelerator_count") > 1, pl.col("per_accelerator_note").is_null())
+    is_offline, is_single = pl.col("scenario") == "Offline", pl.col("scenario") == "SingleStream"
+    rates = (
+        several.filter("is_valid")
+        .group_by(same_model)
+        .agg(
+            batch=pl.col("samples_per_second").filter(is_offline).max(),
+            one_at_a_time=1000 / pl.col("score").filter(is_single & (pl.col("score_unit") == "ms")).min(),
+        )
+    )
+    idle = rates.filter(pl.col("batch") < pl.col("one_at_a_time") * _LEAST_GAIN_FROM_SEVERAL)
+    doubted = several.drop_nulls("samples_per_second_per_accelerator").join(idle, on=same_model, validate="m:1")
+    for row in doubted.iter_rows(named=True):
+        benchmark = benchmark_for(row["round"], row["benchmark"])
+        if benchmark.known and not benchmark.facts.splits_samples:
+            message = (
+                f"{_RIVAL_COUNT}: 1, where {row['accelerator_count']} is declared, because Offline gives "
+                f"{row['batch']:.4g} samples/s, and one query at a time gives {row['one_at_a_time']:.4g}"
+            )
+            findings.add("accelerator_count_doubtful", message, result_id=row["result_id"], path=row["source_path"])
 
 
 def _has_declared_count(system: System) -> bool:
@@ -75,7 +128,8 @@ def _own_counts(system: System) -> set[int]:
 
 def _counts_in_name(system: System) -> set[int]:
     """The numbers that stand beside the accelerator's model, as in "4x NVIDIA H100" and "H100-SXM-80GBx4"."""
-    model = re.escape(plain(system.accelerator.model or system.accelerator.name or ""))
+    words = plain(system.accelerator.model or system.accelerator.name or "").split()
+    model = "[ _-]?".join(map(re.escape, words))
     name = plain(str(system.row["system_name"] or ""))
     numbers = re.findall(_COUNT_BEFORE + model, name) or re.findall(model + _COUNT_AFTER, name)
     return set(map(int, numbers)) - {0}

@@ -15,7 +15,7 @@ from inferledger.curate.links import permalink
 from inferledger.curate.official import OfficialTable
 from inferledger.curate.parsed_round import Origin, ParsedRound
 from inferledger.curate.result import draft_result
-from inferledger.curate.system_doubts import report_disagreeing_files, report_rival_counts
+from inferledger.curate.system_doubts import report_disagreeing_files, report_idle_accelerators, report_rival_counts
 from inferledger.curate.systems import System
 from inferledger.curate.values import refuse_other_columns, results_and_lineage
 from inferledger.schema.frames import conform, from_rows, polars_schema
@@ -42,6 +42,7 @@ def _unsorted_tables(origin: Origin, files: ParsedRound) -> dict[str, pl.DataFra
     as_reference = [draft.result_id for draft in drafts if draft.is_filed_as_reference]
     report_doubtful_models(results, as_reference, findings)
     report_rival_counts(results, systems, findings)
+    report_idle_accelerators(results, findings)
     report_disagreeing_files(systems, findings)
     _report_round(origin.round, files, systems, findings)
     found = from_rows(schema.FINDINGS, list(findings.rows.values()))

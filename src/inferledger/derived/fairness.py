@@ -53,6 +53,16 @@ def _power_mode() -> pl.Expr:
     return pl.coalesce("power_mode", pl.when(pl.col("hardware_key").is_null()).then(named))
 
 
+def maxq_machine(machine: pl.Expr) -> pl.Expr:
+    """``machine`` for a MaxQ result, since each machine is tuned to a limit of its own. A Max-Q card has one limit."""
+    is_maxq_card = pl.col("accelerator").str.contains(r"(?i)max-?q").fill_null(False)
+    return pl.when((pl.col("power_mode") == "MaxQ") & ~is_maxq_card).then(machine).alias("maxq_machine")
+
+
+MAXQ_MACHINE = maxq_machine(pl.coalesce("hardware_key", "system_id"))
+"""For pairs across rounds, which have one size."""
+
+
 def with_conditions(results: pl.DataFrame, systems: pl.DataFrame) -> pl.DataFrame:
     """With what a fair pair depends on and ``results`` doesn't hold: workload, power mode and host."""
     hardware = ("host_processor", "host_processors_per_node", "hardware_key")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from inferledger.curate.hardware_key import without_power_cap
 from inferledger.derived.differences import Row, hosts_differ, precisions_differ
 
 _MATCHES = ("system_id", "accelerator_and_count", "host_processor")
@@ -18,10 +19,17 @@ class Match(NamedTuple):
 
 
 def best_match(preview: Row, available: Sequence[Row]) -> Match | None:
-    """The earliest round's strongest match among the owner's systems. A system is given as one of its results."""
-    later = [system for system in available if system["round_order"] > preview["round_order"]]
+    """The earliest round's strongest match among the owner's systems. A system is given as one of its results.
+
+    A return in the closed division, or in another power mode, is a return too. It comes after those that compare.
+    """
+    later = [
+        system
+        for system in available
+        if system["round_order"] > preview["round_order"] and system["division"] in (preview["division"], "closed")
+    ]
     found = [
-        ((system["round_order"], _MATCHES.index(matched_by)), system)
+        ((system["round_order"], _changed_conditions(preview, system), _MATCHES.index(matched_by)), system)
         for system in later
         if (matched_by := _matched_by(preview, system))
     ]
@@ -29,14 +37,19 @@ def best_match(preview: Row, available: Sequence[Row]) -> Match | None:
         return None
     best = min(order for order, _ in found)
     candidates = [system for order, system in found if order == best]
-    return Match(_MATCHES[best[1]], candidates[0]["round"], _most_alike(preview, candidates))
+    return Match(_MATCHES[best[-1]], candidates[0]["round"], _most_alike(preview, candidates))
+
+
+def _changed_conditions(preview: Row, system: Row) -> int:
+    return sum(preview[name] != system[name] for name in ("division", "power_mode"))
 
 
 def _matched_by(preview: Row, system: Row) -> str | None:
     def share(*names: str) -> bool:
         return all(preview[name] == system[name] for name in names)
 
-    if not share("accelerator", "accelerator_count"):
+    parts = {without_power_cap(each["accelerator"] or "") for each in (preview, system)}
+    if len(parts) > 1 or not share("accelerator_count"):
         return None
     if share("system_id"):
         return "system_id"
@@ -44,7 +57,7 @@ def _matched_by(preview: Row, system: Row) -> str | None:
         is_same_host = hosts_differ(preview, system) is False and share("host_processors_per_node", "node_count")
         return "host_processor" if is_same_host else None
     is_one_kind = preview["accelerator_count"] and preview["accelerator"] not in (None, "mixed")
-    return "accelerator_and_count" if is_one_kind and share("power_mode") else None
+    return "accelerator_and_count" if is_one_kind else None
 
 
 def _most_alike(preview: Row, candidates: list[Row]) -> list[Row]:

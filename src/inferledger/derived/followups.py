@@ -2,23 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from operator import itemgetter
 
 import polars as pl
 
 from inferledger.catalog.rounds import known_rounds
 from inferledger.derived.differences import Row, with_differences
-from inferledger.derived.fairness import SAME_TASK, best_runs, distinct_runs, have_like_scores
+from inferledger.derived.fairness import MAXQ_MACHINE, SAME_TASK, best_runs, distinct_runs, have_like_scores
 from inferledger.derived.followup_match import best_match
 from inferledger.rounds import round_number
 
-_owner = itemgetter("organization", "division")
 _MATCH_COLUMNS = ("system_key", "matched_by", "followup_round", "followup_system_key", "followup_public_id")
-_FAIR_PAIR = (*SAME_TASK, "derived_from_scenario", "power_mode")
+_FAIR_PAIR = (*SAME_TASK, "derived_from_scenario", "accelerator", "power_mode", "maxq_machine")
 
 
 def preview_followups(results: pl.DataFrame, rounds: set[str]) -> pl.DataFrame:
     """``rounds`` are those of the dataset. Of a round that it lacks, nothing is known."""
+    results = results.with_columns(MAXQ_MACHINE)
     previews = distinct_runs(results.filter(availability="preview"), "system_key")
     available = results.filter(availability="available")
     due = pl.col("round").replace_strict({name: _round_after(name) for name in rounds}, return_dtype=pl.String)
@@ -66,10 +65,10 @@ def _matches(previews: pl.DataFrame, available: pl.DataFrame) -> pl.DataFrame:
     """A row for each Preview system that came back. A tie names the round, and no system."""
     owned = defaultdict(list)
     for system in _systems(available):
-        owned[_owner(system)].append(system)
+        owned[system["organization"]].append(system)
     rows = []
     for preview in _systems(previews):
-        if match := best_match(preview, owned[_owner(preview)]):
+        if match := best_match(preview, owned[preview["organization"]]):
             system = match.systems[0] if len(match.systems) == 1 else {}
             found = (match.matched_by, match.round, system.get("system_key"), system.get("public_id"))
             rows.append((preview["system_key"], *found))

@@ -6,18 +6,26 @@ from inferledger.derived.differences import with_differences
 from inferledger.derived.fairness import (
     HAS_COUNTED_ACCELERATORS,
     IS_MEASURED,
+    MAXQ_MACHINE,
     SAME_TASK,
     best_runs,
     count_tokens_alike,
     have_like_scores,
+    maxq_machine,
 )
 
-_SCALING_SERIES = (*SAME_TASK, "round", "submitter", "accelerator", "power_mode", "precision", "availability")
-_PROGRESS_SERIES = (*SAME_TASK, "organization", "accelerator", "power_mode", "accelerator_count")
+_SAME_PART = ("accelerator", "power_mode", "maxq_machine")
+_SCALING_SERIES = (*SAME_TASK, *_SAME_PART, "round", "submitter", "precision", "availability")
+_PROGRESS_SERIES = (*SAME_TASK, *_SAME_PART, "organization", "accelerator_count")
+
+_BRACKETS_AND_COUNTS = r"\(.*|\b\d+ ?x|x\d{1,2}\b|[\W_]"
+_CHASSIS = pl.coalesce("system_name", "system_id").str.to_lowercase().str.replace_all(_BRACKETS_AND_COUNTS, "")
+"""What one round's names of one machine share, however many accelerators it holds."""
 
 
 def scaling(results: pl.DataFrame) -> pl.DataFrame:
     rated = results.filter(IS_MEASURED, pl.col("samples_per_second_per_accelerator").is_not_null())
+    rated = rated.with_columns(maxq_machine(_CHASSIS))
     sizes = best_runs(rated, [*_SCALING_SERIES, "accelerator_count"]).sort("accelerator_count")
     result_id = pl.col("result_id")
     sizes = sizes.with_columns(smallest=result_id.first().over(_SCALING_SERIES))
@@ -31,7 +39,7 @@ def scaling(results: pl.DataFrame) -> pl.DataFrame:
 
 
 def progress(results: pl.DataFrame) -> pl.DataFrame:
-    counted = results.filter(IS_MEASURED, HAS_COUNTED_ACCELERATORS)
+    counted = results.filter(IS_MEASURED, HAS_COUNTED_ACCELERATORS).with_columns(MAXQ_MACHINE)
     rounds = best_runs(counted, [*_PROGRESS_SERIES, "round"]).sort("round_order")
     pairs = rounds.with_columns(base_result_id=pl.col("result_id").shift().over(_PROGRESS_SERIES))
     return _beside_base(pairs, rounds).with_columns(

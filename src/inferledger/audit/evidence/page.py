@@ -19,6 +19,7 @@ from inferledger.audit.evidence.ratios import Ratio, lane_ratios
 from inferledger.audit.lineage.trace import NO_FIGURES, shown, traced_values
 from inferledger.audit.verification.published import Published, rows_of
 from inferledger.build.versions import catalog_version, code_version
+from inferledger.catalog.round_history import rule_changes
 from inferledger.curate.caveats import with_caveats
 from inferledger.derived.lanes import model_and_tier
 from inferledger.release.manifest import sha256
@@ -118,7 +119,9 @@ def _has_whole_record(published: Published) -> bool:
 def _ratio_section(ratio: Ratio, sections: dict[str, Section], pack_format: int) -> Section:
     a, b = sections[ratio.a_result_id], sections[ratio.b_result_id]
     differences = _differences_of_format_2(a, b) if pack_format == 2 else _differences(ratio)
-    return {"a": a, "b": b, "figures": ratio.figures, "notes": ratio.notes, "differences": differences}
+    later_rules = tuple(rule.change for rule in rule_changes() if rule.first_pack_format > pack_format)
+    notes = [note for note in ratio.notes if not note.endswith(later_rules)]
+    return {"a": a, "b": b, "figures": ratio.figures, "notes": notes, "differences": differences}
 
 
 def _differences(ratio: Ratio) -> dict[str, list[str]]:
