@@ -7,6 +7,8 @@ from inferledger.release.dataset import Release
 from inferledger.warehouse.layout import WarehouseTable
 
 CROISSANT = "croissant.json"
+_LICENSE = "https://www.apache.org/licenses/LICENSE-2.0"
+"""That of inferledger, and of each results repository that names one."""
 _TYPES = {
     "string": "sc:Text",
     "int64": "sc:Integer",
@@ -46,6 +48,8 @@ def croissant(release: Release, tables: list[WarehouseTable], site_url: str | No
         "name": "inferledger",
         "description": f"{title_of(release)}. {origin} {NOT_VERIFIED}",
         "url": base or "index.html",
+        "creator": {"@type": "sc:Organization", "name": "inferledger"},
+        "license": _LICENSE,
         "version": f"{release.manifest.sequence}.0.0",
         "identifier": release.id,
         "datePublished": release.published_at.date().isoformat(),

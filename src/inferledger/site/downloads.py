@@ -1,5 +1,6 @@
 """The page of downloads, with the dictionary and the list of releases."""
 
+import json
 import re
 from importlib.resources import files
 
@@ -9,7 +10,7 @@ from markupsafe import Markup, escape
 
 from inferledger.analysis.caveats import NOT_VERIFIED, release_caveats
 from inferledger.release.dataset import Release
-from inferledger.site.croissant import CROISSANT, title_of
+from inferledger.site.croissant import CROISSANT, croissant, title_of
 from inferledger.warehouse.layout import WarehouseTable
 
 DOWNLOADS = "downloads.html"
@@ -27,6 +28,7 @@ def downloads_page(release: Release, tables: list[WarehouseTable], site_url: str
         caveats=list(release_caveats(release, [])),
         not_verified=NOT_VERIFIED,
         croissant=CROISSANT,
+        metadata=json.loads(croissant(release, tables, site_url)),
         site_url=site_url,
     )
     return page.encode()
