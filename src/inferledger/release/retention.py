@@ -33,12 +33,12 @@ def pin(release: Release) -> None:
         return replace(state, pinned=state.pinned | {release.id})
 
     with release.dataset.store.lock("publish"):
-        _update(release.dataset, add)
+        update_retention(release.dataset, add)
 
 
 def unpin(release: Release) -> None:
     with release.dataset.store.lock("publish"):
-        _update(release.dataset, lambda state: replace(state, pinned=state.pinned - {release.id}))
+        update_retention(release.dataset, lambda state: replace(state, pinned=state.pinned - {release.id}))
 
 
 def prune(dataset: Dataset, keep: int, *, dry_run: bool = False) -> Pruning:
@@ -60,7 +60,7 @@ def prune(dataset: Dataset, keep: int, *, dry_run: bool = False) -> Pruning:
     else:
         with dataset.store.lock("publish"):
             tidy(dataset)  # After a killed build, the link may still lead to a release that is about to go.
-            state = _update(dataset, mark)
+            state = update_retention(dataset, mark)
     pruned, freed_bytes = [], 0
     for release in reversed(history):
         if release.id in state.pruned - state.pinned and (files := _prunable_files(release)):
@@ -83,7 +83,7 @@ def _prunable_files(release: Release) -> list[str]:
     return [name for name in present if name in release.manifest.files and name not in SURVIVES_PRUNING]
 
 
-def _update(dataset: Dataset, change: Callable[[Retention], Retention]) -> Retention:
+def update_retention(dataset: Dataset, change: Callable[[Retention], Retention]) -> Retention:
     def attempt() -> Retention:
         stored, before = dataset.retention()
         if (after := change(before)) != before:

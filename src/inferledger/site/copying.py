@@ -9,6 +9,7 @@ from inferledger.release.dataset import LATEST, RETENTION, SURVIVES_PRUNING, Dat
 from inferledger.release.history import releases_up_to
 from inferledger.release.housekeeping import tidy
 from inferledger.release.manifest import MANIFEST, sha256
+from inferledger.release.retention import update_retention
 from inferledger.storage import Store
 from inferledger.watch.hold import SIGHTINGS
 
@@ -26,10 +27,57 @@ def require_earlier_copy(target: Dataset, release: Release) -> None:
 
 
 def copy_history(release: Release, target: Store, *, allow_gaps: bool) -> None:
-    """Copy this release and the earlier ones, checking each file's hash. ``latest.json`` goes last.
+    """Make a site's history that of this release, with its dataset's pins and prunings. ``latest.json`` goes last.
 
     With ``allow_gaps``, a damaged file of an earlier release gets a warning, not an error.
     """
+    retention = _copy_releases(release, target, allow_gaps=allow_gaps)
+    # Always written, since some hosts answer a request for a missing file with their front page.
+    target.write(RETENTION, msgspec.json.encode(retention, order="deterministic"))
+    target.write(SIGHTINGS, release.dataset.store.read(SIGHTINGS) or b"{}")
+    target.write(LATEST, msgspec.json.encode(Pointer(release.id)) + b"\n")
+    for each in release.history():
+        for name in each.manifest.files if each.id in retention.pruned else ():
+            if name not in SURVIVES_PRUNING:
+                target.delete(each.key(name))
+
+
+def restore(site: Dataset, target: Dataset, *, start: bool = False) -> Release | None:
+    """Add what a site publishes to the target, which loses no file, pin or hold.
+
+    With ``start``, a site that has no dataset yet is no error.
+    """
+    if (release := site.latest()) is None:
+        if start:
+            return None
+        raise DatasetError(
+            f"There is no site at {site.store.location}: it has no {LATEST}. Publishing without it would drop its "
+            "history. If this is the first run, say so with --start."
+        )
+    with target.store.lock("publish"):
+        require_earlier_copy(target, release)
+        published = _copy_releases(release, target.store, allow_gaps=False)
+        lacking = {each.id for each in release.history() if each.id in published.pruned and not _has_all(target, each)}
+        update_retention(target, lambda own: Retention(own.pinned | published.pinned, frozenset(lacking - own.pinned)))
+        target.store.write(SIGHTINGS, msgspec.json.encode(_sightings(site) | _sightings(target)) + b"\n")
+        target.store.write(LATEST, msgspec.json.encode(Pointer(release.id)) + b"\n")
+        tidy(target)
+    return release
+
+
+def _sightings(dataset: Dataset) -> dict[str, str | None]:
+    try:
+        return msgspec.json.decode(dataset.store.read(SIGHTINGS) or b"{}", type=dict[str, str | None])
+    except msgspec.DecodeError as error:
+        raise DatasetError(f"{SIGHTINGS} in {dataset.store.location} is damaged ({error}). Mend it first.") from error
+
+
+def _has_all(dataset: Dataset, release: Release) -> bool:
+    return all(dataset.store.exists(release.key(name)) for name in release.manifest.files)
+
+
+def _copy_releases(release: Release, target: Store, *, allow_gaps: bool) -> Retention:
+    """Copy this release and the earlier ones, checking each file's hash. Gives those that are pinned and pruned."""
     releases = releases_up_to(release)
     ids = frozenset(each.id for each in releases)
     if not allow_gaps and (lost := {each.manifest.parent for each in releases} - {*ids, None}):
@@ -40,30 +88,7 @@ def copy_history(release: Release, target: Store, *, allow_gaps: bool) -> None:
         # Loaded anew, so that only one release's files are in memory at a time.
         fresh = Release(each.dataset, each.id, each.manifest_bytes)
         _copy_release(fresh, target, is_pruned=each.id in pruned, allow_gaps=allow_gaps and each.id != release.id)
-    # Always written, since some hosts answer a request for a missing file with their front page.
-    target.write(RETENTION, msgspec.json.encode(Retention(retention.pinned & ids, pruned), order="deterministic"))
-    target.write(SIGHTINGS, release.dataset.store.read(SIGHTINGS) or b"{}")
-    target.write(LATEST, msgspec.json.encode(Pointer(release.id)) + b"\n")
-    for each in releases:
-        for name in each.manifest.files if each.id in pruned else ():
-            if name not in SURVIVES_PRUNING:
-                target.delete(each.key(name))
-
-
-def restore(site: Dataset, target: Dataset, *, start: bool = False) -> Release | None:
-    """Make the target the dataset that a site publishes. With ``start``, a site that has none yet is no error."""
-    if (release := site.latest()) is None:
-        if start:
-            return None
-        raise DatasetError(
-            f"There is no site at {site.store.location}: it has no {LATEST}. Publishing without it would drop its "
-            "history. If this is the first run, say so with --start."
-        )
-    with target.store.lock("publish"):
-        require_earlier_copy(target, release)
-        copy_history(release, target.store, allow_gaps=False)
-        tidy(target)
-    return release
+    return Retention(retention.pinned & ids, pruned)
 
 
 def _copy_release(release: Release, target: Store, *, is_pruned: bool, allow_gaps: bool) -> None:

@@ -16,7 +16,7 @@ def command() -> None:
 @option("--start", envvar="INFERLEDGER_SITE_START", is_flag=True, help="Go on if nothing is published there yet.")
 @dataset_option
 def restore(url: str, start: bool, dataset: str) -> None:
-    """Copy the dataset of the site at URL, with its history, into --dataset."""
+    """Copy the dataset of the site at URL, with its history, into --dataset. No file or pin there is lost."""
     from inferledger.release.dataset import Dataset
     from inferledger.site import copying
 
