@@ -55,7 +55,7 @@ def test_the_commands_read_it(dataset, tmp_path):
     run("load", f"duckdb:///{tmp_path / 'warehouse.duckdb'}", "--dataset", dataset)
 
 
-def test_the_second_releases_warehouse_opens_and_takes_another_dataset(tmp_path, demo_dataset):
+def test_the_second_releases_warehouse_opens_and_is_upgraded(tmp_path):
     """The warehouse is what that release's `load` made of its dataset."""
     for name in ("format-1-more-tables.tar.gz", "warehouses/format-1-more-tables.tar.xz"):
         with tarfile.open(FORMATS / name) as archive:
@@ -64,7 +64,10 @@ def test_the_second_releases_warehouse_opens_and_takes_another_dataset(tmp_path,
     with duckdb.connect(warehouse) as connection:
         connection.execute("CREATE VIEW mine AS SELECT result_id FROM results")
 
-    for dataset in (tmp_path / "dataset", demo_dataset):
+    dataset = tmp_path / "dataset"
+    for builds_first in (False, True):
+        if builds_first:
+            run("demo", "--out", dataset)
         run("load", f"duckdb:///{warehouse}", "--dataset", dataset)
         release = inferledger.open(dataset)
         with duckdb.connect(warehouse) as connection:

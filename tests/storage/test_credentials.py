@@ -11,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from inferledger.storage import objects, open_store
+from inferledger.storage.credentials import credential_options, delta_credentials
 from support.cli import run
 from support.datasets import publish_round, rates
 
@@ -106,6 +107,35 @@ def test_a_profile_s_keys_are_for_the_server_that_it_names(s3, home, monkeypatch
     store = open_store(s3.url())
     assert store._store.config["endpoint"] == s3.endpoint  # Before any request, which would otherwise go to AWS.
     assert (store.read("key"), signers(s3)) == (None, {("of-profile", "eu-west-1")})
+
+
+def test_an_endpoint_under_amazonaws_com_is_kept(home, monkeypatch):
+    """No request is made."""
+    for name in ("AWS_ENDPOINT", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"):
+        monkeypatch.delenv(name)
+    keys = {"aws_access_key_id": "of-profile", "aws_secret_access_key": "secret"}
+    private_link = "https://bucket.vpce-0.s3.eu-west-1.vpce.amazonaws.com"
+    profile(home, "default", **keys, endpoint_url=private_link)
+    assert credential_options("s3", "s3://bucket")["endpoint"] == private_link
+    assert delta_credentials("s3://bucket")()["AWS_ENDPOINT_URL"] == private_link
+    profile(home, "default", **keys)
+    assert "endpoint" not in credential_options("s3", "s3://bucket")
+
+
+def test_delta_uses_a_profile_s_keys_region_and_endpoint(s3, stand_in, home, monkeypatch):
+    pytest.importorskip("deltalake")
+    profile(home, "default", aws_access_key_id="of-profile", aws_secret_access_key="secret", endpoint_url=s3.endpoint)
+    for name in ("AWS_ENDPOINT", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"):
+        monkeypatch.delenv(name)
+    # Before any request, which would otherwise go to AWS. Should deltalake ignore it, the proxy is the stand-in.
+    assert delta_credentials(s3.url())()["AWS_ENDPOINT_URL"] == s3.endpoint
+    for name, value in (("HTTPS_PROXY", stand_in.url), ("HTTP_PROXY", stand_in.url), ("NO_PROXY", "127.0.0.1")):
+        monkeypatch.setenv(name, value)
+        monkeypatch.setenv(name.lower(), value)
+    publish_round(home / "dataset", "v6.0", 100)
+    run("load", f"delta://{s3.url('lake')}", "--dataset", home / "dataset")
+    assert any(request.method == "PUT" and "_delta_log" in request.key for request in s3.requests)
+    assert (signers(s3), stand_in.seen) == ({("of-profile", "eu-west-1")}, [])
 
 
 def sso_login(home, start_url, expires):

@@ -35,7 +35,7 @@ def test_the_history_is_complete_across_skipped_and_pruned_releases(warehouse, f
     assert_replays(assert_history(warehouse, releases), before, tables_of(releases[-1]))
 
 
-def test_the_history_ends_at_the_loaded_release_and_is_never_doubled(warehouse, four, tmp_path):
+def test_the_history_ends_at_the_loaded_release_and_is_never_doubled(warehouse, four):
     releases = oldest_first(four)
     for number in (4, 2, 4):
         warehouse.load(four, "--release", number)
@@ -44,8 +44,22 @@ def test_the_history_ends_at_the_loaded_release_and_is_never_doubled(warehouse, 
     warehouse.load(four)
     assert_history(warehouse, releases)
 
+
+def test_another_dataset_is_loaded_only_with_replace(warehouse, four, tmp_path):
+    older_copy = shutil.copytree(four, tmp_path / "older", symlinks=True)
+    publish_round(four, "v6.0", 7.0)
     publish_round(tmp_path / "another", "v6.0", 1.0)
-    warehouse.load(tmp_path / "another")
+    releases = oldest_first(four)
+    warehouse.load(four)
+    for other in (tmp_path / "another", older_copy):
+        said = warehouse.load(other, code=2).stderr
+        assert releases[-1].id in said and "--replace" in said
+    warehouse.assert_holds(releases[-1])
+    warehouse.execute("DELETE FROM inferledger_release")
+    warehouse.load(tmp_path / "another", code=2)
+    assert_history(warehouse, releases)
+
+    warehouse.load(tmp_path / "another", "--replace")
     assert_history(warehouse, oldest_first(tmp_path / "another"))
 
 

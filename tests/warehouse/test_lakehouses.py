@@ -24,6 +24,7 @@ from inferledger_assets.release import release as release_asset
 from inferledger_assets.resources import DatasetResource, WarehouseResource
 from inferledger_assets.warehouse import warehouse as warehouse_asset
 from support.cli import run
+from support.datasets import publish_round
 from support.histories import all_changes, oldest_first
 from support.lakehouses import Delta, Iceberg
 from support.releases import republish
@@ -149,6 +150,81 @@ def test_a_load_that_another_overtakes_records_nothing(lake, small):
     assert lake.table("inferledger_release")["release_id"].to_list() == [first.id]
 
 
+@pytest.mark.parametrize("moment", ["between two tables", "during a write"])
+def test_a_slow_load_of_an_earlier_release_stops_when_overtaken(lake, small, monkeypatch, moment):
+    first = inferledger.open(small)
+    later = republish(small, results=first.table("results")[1:], changes=first.table("changes").clear())
+    lake.load(small)
+    kind = delta.DeltaLake if isinstance(lake, Delta) else iceberg.IcebergNamespace
+    write, recorded = kind.write, []
+
+    def overtake(name):
+        if name.startswith("changes") and not recorded:
+            recorded.extend(lake.table("inferledger_release")["release_id"])
+            load_release(Dataset(small), lake.url)
+
+    if moment == "during a write":
+        monkeypatch.setattr(kind, "write", lambda self, table, *rest: overtake(table.name) or write(self, table, *rest))
+    progress = overtake if moment == "between two tables" else print
+    with pytest.raises(InferledgerError, match=r"(?i)something else|another load"):
+        load_release(Dataset(small), lake.url, first.id, progress=progress)
+    assert recorded == [None], "The record was ahead of the tables."
+    lake.assert_holds(later)
+    assert lake.load(small).stdout.endswith("Nothing was changed.\n")
+
+
+@pytest.mark.parametrize("lake", ["iceberg"], indirect=True)
+def test_an_iceberg_commit_has_one_snapshot_and_keeps_its_tag_when_retried(lake, small, monkeypatch):
+    from pyiceberg.exceptions import CommitFailedException
+
+    first = inferledger.open(small)
+    lake.load(small)
+    later = republish(small, results=first.table("results")[1:])
+    commit, snapshot_counts, refused = type(lake.catalog).commit_table, [], set()
+
+    def unreliable(catalog, table, requirements, updates):
+        name = table.name()[-1]
+        snapshot_counts.append(sum(update.action == "add-snapshot" for update in updates))
+        if snapshot_counts[-1] and name in {"results", "release_history"} - refused:
+            refused.add(name)
+            if name == "release_history":  # Only the answer is lost.
+                commit(catalog, table, requirements, updates)
+            raise CommitFailedException("Try again.")
+        return commit(catalog, table, requirements, updates)
+
+    monkeypatch.setattr(type(lake.catalog), "commit_table", unreliable)
+    lake.load(small)
+    assert (max(snapshot_counts), len(refused)) == (1, 2)
+    lake.assert_holds(later, back_in_time=True)
+    assert sorted(lake.table("release_history", later.id)["release_number"]) == [1, 2, 3]
+
+    lake.open("results").manage_snapshots().remove_tag(later.id).commit()
+    lake.load(small)
+    lake.assert_holds(later, back_in_time=True)
+
+
+@pytest.mark.parametrize("lake", ["iceberg"], indirect=True)
+@pytest.mark.parametrize("rows_of_the_other", [0, 1])
+def test_an_iceberg_retry_never_goes_on_top_of_another_load(lake, small, monkeypatch, rows_of_the_other):
+    one_row = pl.DataFrame({"a": [1]})
+    republish(small, extra=one_row.clear())
+    lake.load(small)
+    slow = republish(small, extra=one_row + 1)
+    newest = republish(small, extra=one_row.head(rows_of_the_other))
+    commit, overtaken = type(lake.catalog).commit_table, []
+
+    def overtake(catalog, table, *rest):
+        if table.name()[-1] == "extra" and not overtaken:
+            overtaken.append(True)
+            load_release(Dataset(small), lake.url)
+        return commit(catalog, table, *rest)
+
+    monkeypatch.setattr(type(lake.catalog), "commit_table", overtake)
+    with pytest.raises(InferledgerError, match="Can't write extra"):
+        load_release(Dataset(small), lake.url, slow.id)
+    lake.assert_holds(newest)
+
+
 def test_loads_at_once_double_no_row(lake, small):
     with ThreadPoolExecutor(3) as pool:
         loads = [pool.submit(load_release, Dataset(small), lake.url) for _ in range(3)]
@@ -165,8 +241,26 @@ def test_the_asset_loads_a_lakehouse(lake, small, tmp_path):
         "io_manager": WorkStore(settings),
         "destination": WarehouseResource(lake.url),
     }
-    dg.materialize([warehouse_asset, *release_asset.to_source_assets()], resources=resources)
-    lake.assert_holds(inferledger.open(small))
+    assets = [warehouse_asset, *release_asset.to_source_assets()]
+    dg.materialize(assets, resources=resources)
+    lake.assert_holds(held := inferledger.open(small))
+
+    publish_round(tmp_path / "another", "v6.0", 1.0)
+    another = DatasetResource(replace(settings, out=str(tmp_path / "another")))
+    with pytest.raises(dg.Failure, match="load --replace"):
+        dg.materialize(assets, resources=resources | {"dataset": another})
+    lake.assert_holds(held)
+
+
+def test_another_dataset_is_loaded_only_with_replace(lake, small, tmp_path):
+    lake.load(small)
+    publish_round(another := tmp_path / "another", "v6.0", 1.0)
+    versions = [lake.version(name) for name in ("results", "change_history", "inferledger_release")]
+    assert "--replace" in lake.load(another, code=2).stderr
+    assert [lake.version(name) for name in ("results", "change_history", "inferledger_release")] == versions
+    lake.load(another, "--replace")
+    lake.assert_holds(release := inferledger.open(another))
+    assert lake.table("release_history")["release_id"].to_list() == [release.id]
 
 
 def test_a_users_table_is_refused_before_anything_is_written(lake, small):

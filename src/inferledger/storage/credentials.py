@@ -15,6 +15,7 @@ _REMEDY = {
     "s3": "Set AWS_PROFILE, run `aws sso login`, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.",
     "gs": "Set GOOGLE_APPLICATION_CREDENTIALS, or run `gcloud auth application-default login`.",
 }
+_DEFAULT_REGION = "us-east-1"
 _GOOGLE_SCOPE = "https://www.googleapis.com/auth/devstorage.read_write"
 
 
@@ -32,8 +33,30 @@ def credential_options(scheme: str, location: str) -> dict[str, Any]:
     return {"credential_provider": provider, **settings}
 
 
+def delta_credentials(location: str) -> Callable[[], dict[str, str]]:
+    """Gives deltalake the keys, region and endpoint that obstore uses. By itself it takes only keys from a profile."""
+    found = credential_options("s3", location) if location.startswith("s3://") else {}
+    if not found:
+        return dict
+    provider = found["credential_provider"]
+
+    def options() -> dict[str, str]:
+        keys = provider()  # Asked each time, since the keys of a role expire.
+        settings = {
+            "AWS_ACCESS_KEY_ID": keys["access_key_id"],
+            "AWS_SECRET_ACCESS_KEY": keys["secret_access_key"],
+            "AWS_SESSION_TOKEN": keys["token"],
+            "AWS_REGION": provider.config.get("region") or _DEFAULT_REGION,
+            "AWS_ENDPOINT_URL": found.get("endpoint"),
+        }
+        return {name: value for name, value in settings.items() if value}
+
+    return options
+
+
 def _aws() -> tuple[Callable[[], object], dict[str, str]]:
     import boto3
+    from botocore.config import Config
     from botocore.exceptions import NoCredentialsError
     from obstore.auth.boto3 import Boto3CredentialProvider
 
@@ -42,7 +65,8 @@ def _aws() -> tuple[Callable[[], object], dict[str, str]]:
         raise NoCredentialsError
     # A profile's keys must go to the server that the profile names.
     endpoint = session.client("s3").meta.endpoint_url
-    settings = {} if ".amazonaws.com" in endpoint else {"endpoint": endpoint}
+    usual_endpoint = session.client("s3", config=Config(ignore_configured_endpoint_urls=True)).meta.endpoint_url
+    settings = {} if endpoint == usual_endpoint else {"endpoint": endpoint}
     # boto3 renews a key 15 minutes before it expires, so obstore must not keep one for longer.
     return Boto3CredentialProvider(session, ttl=timedelta(minutes=10)), settings
 

@@ -25,21 +25,24 @@ def load_release(
     release_id: str | None = None,
     *,
     schema: str | None = None,
+    replace: bool = False,
     progress: Callable[[str], None] = lambda _: None,
 ) -> Load:
-    """Load the release named, or the latest, into DuckDB, PostgreSQL, Delta Lake or Iceberg."""
+    """Load the release named, or the latest, into DuckDB, PostgreSQL, Delta Lake or Iceberg.
+
+    A warehouse that holds another dataset is refused, unless ``replace`` is true.
+    """
     scheme, rest = _split(url, schema)
+    dataset.release(release_id)  # A release that isn't there is refused before a database file or catalog is made.
     if scheme in _LAKEHOUSES:
-        release = dataset.release(release_id)
-        return load_into_lakehouse(_LAKEHOUSES[scheme](rest, schema), release, progress)
+        return load_into_lakehouse(_LAKEHOUSES[scheme](rest, schema), dataset, release_id, progress, replace=replace)
     if scheme == "duckdb":
         opening = duckdb_session(duckdb_path(rest), schema, progress)
     else:
         opening = postgres_session(PostgresUrl.parse(rest), schema, progress)
-    dataset.release(release_id)  # A release that isn't there is refused before a database file is made.
     with opening as session:
         # Asked again now that it is our turn, so that a load which waited can't undo a newer one.
-        return load_into_database(session, dataset.release(release_id), progress)
+        return load_into_database(session, dataset.release(release_id), progress, replace=replace)
 
 
 def loaded_release(url: str, schema: str | None = None) -> str | None:

@@ -31,14 +31,15 @@ class Held(NamedTuple):
     is_real: bool
     columns: dict[str, list[str]]
     """For each table, the columns that loads write."""
+    has_row: bool
 
     @classmethod
     def of(cls, rows: Sequence[tuple[Any, ...]], tables: Iterable[WarehouseTable]) -> "Held":
         """From the record's ``HELD_COLUMNS``. With no row, any column that a load might write counts as managed."""
         if not rows:
-            return cls(None, False, columns_by_table([*layouts(None), *tables], {}))
+            return cls(None, False, columns_by_table([*layouts(None), *tables], {}), has_row=False)
         release, is_synthetic, columns = rows[0]
-        return cls(release, not is_synthetic, json.loads(columns))
+        return cls(release, not is_synthetic, json.loads(columns), has_row=True)
 
     def refuse_synthetic(self, release: Release, location: str) -> None:
         if release.manifest.synthetic and self.is_real:
@@ -48,7 +49,23 @@ class Held(NamedTuple):
             )
 
     def columns_after(self, tables: Iterable[WarehouseTable]) -> dict[str, list[str]]:
-        return columns_by_table(tables, self.columns if self.release else {})
+        return columns_by_table(tables, self.columns if self.has_row else {})
+
+
+def refuse_another_dataset(release: Release, held_ids: Iterable[str | None], location: str) -> None:
+    """A load would take the other dataset's history out, and start the release numbers again."""
+    dataset = release.dataset
+    strangers = set(filter(None, held_ids))
+    for each in dataset.history():
+        strangers -= {each.id, each.manifest.parent}  # Its child names a release even when its folder is gone.
+        if not strangers:
+            return
+    raise UsageError(
+        f"{location} holds release {max(strangers)}, which the dataset at {dataset.store.location} doesn't have: it is "
+        "another dataset, an older copy, or one built again from nothing. Nothing was changed. Load from the dataset "
+        "that has that release, or into another --schema. `inferledger load --replace` replaces the tables and their "
+        "history, after which incremental jobs must start again."
+    )
 
 
 def columns_by_table(tables: Iterable[WarehouseTable], known: Mapping[str, list[str]]) -> dict[str, list[str]]:

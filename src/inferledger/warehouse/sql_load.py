@@ -11,12 +11,12 @@ import pyarrow as pa
 from inferledger.release.dataset import Release
 from inferledger.warehouse.history_updates import CHANGE_LOG, HISTORY, RELEASE_LOG, HistoryUpdate, history_updates
 from inferledger.warehouse.layout import WarehouseTable, layouts, mark, row_counts, rows_of
-from inferledger.warehouse.record import HELD_COLUMNS, RECORD, Held, record_statements
+from inferledger.warehouse.record import HELD_COLUMNS, RECORD, Held, record_statements, refuse_another_dataset
 from inferledger.warehouse.references import Reference, references
 from inferledger.warehouse.session import Existing, Load, Session, WarehouseError, refuse_foreign_tables
 
 
-def load_into_database(session: Session, release: Release, progress: Callable[[str], None]) -> Load:
+def load_into_database(session: Session, release: Release, progress: Callable[[str], None], *, replace: bool) -> Load:
     tables, existing = layouts(release), session.existing()
     everything = [*tables, *HISTORY, RECORD]
     ours = {name: found for name, found in existing.items() if found.comment.endswith(mark(name))}
@@ -24,13 +24,14 @@ def load_into_database(session: Session, release: Release, progress: Callable[[s
     refuse_foreign_tables(foreign, f"Schema {session.schema} of {session.location}")
     held = Held.of(_select(session, ours, RECORD, ", ".join(HELD_COLUMNS)), everything)
     held.refuse_synthetic(release, session.location)
+    parents = dict(_select(session, ours, RELEASE_LOG, "release_id, parent_release_id"))
+    change_counts = dict(_select(session, ours, CHANGE_LOG, "release_id, count(*)", "GROUP BY release_id"))
+    if not replace:
+        newest_in_history = max([*parents, *change_counts], default=None)  # The record may have been emptied.
+        refuse_another_dataset(release, [held.release, newest_in_history], session.location)
 
     counts = row_counts(release)
-    history = history_updates(
-        release,
-        parents=dict(_select(session, ours, RELEASE_LOG, "release_id, parent_release_id")),
-        change_counts=dict(_select(session, ours, CHANGE_LOG, "release_id, count(*)", "GROUP BY release_id")),
-    )
+    history = history_updates(release, parents=parents, change_counts=change_counts)
     stale_keys, missing_keys = _key_changes(session, release, tables)
     is_current = held.release == release.id and _is_intact(session, ours, everything, counts)
     changed = not is_current or bool(history or stale_keys or missing_keys)

@@ -13,10 +13,21 @@ from inferledger_cli.output import print_json, progress, say
     help="The schema, Iceberg namespace or Delta subfolder, made if missing. Default: the database's own; for "
     "Iceberg, inferledger.",
 )
+@click.option(
+    "--replace",
+    is_flag=True,
+    help="Load even if the warehouse holds another dataset, whose tables and history are then lost.",
+)
 @reading_options
 @click.pass_context
 def command(
-    context: click.Context, url: str, schema: str | None, dataset: str, release_id: str | None, as_json: bool
+    context: click.Context,
+    url: str,
+    schema: str | None,
+    replace: bool,
+    dataset: str,
+    release_id: str | None,
+    as_json: bool,
 ) -> None:
     """Load a release into DuckDB, PostgreSQL, Delta Lake or Iceberg.
 
@@ -37,7 +48,7 @@ def command(
 
     if context.args:
         raise click.UsageError("Give one URL, in quotes. The dataset goes after --dataset.")
-    load = load_release(Dataset(dataset), url, release_id, schema=schema, progress=progress)
+    load = load_release(Dataset(dataset), url, release_id, schema=schema, replace=replace, progress=progress)
     where = f"{load.warehouse} (schema {load.schema})" if load.schema else load.warehouse
     if as_json:
         print_json(load._asdict())
