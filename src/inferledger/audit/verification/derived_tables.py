@@ -10,6 +10,7 @@ from inferledger.errors import DamagedReleaseError, PrunedReleaseError
 from inferledger.release.changes import REPAIR, WHOLE_ROW, changes_between, covered_tables, row_key
 from inferledger.release.dataset import Release
 from inferledger.schema import CHANGES, COMPARED_TABLES, DERIVED_TABLES
+from inferledger.schema.dimensions import ROUNDS
 from inferledger.schema.frames import empty
 
 _BASIS = "the other tables"
@@ -25,8 +26,12 @@ def check_comparisons(published: Published, verification: Verification) -> None:
         )
         return
     check = TableCheck(published, verification, _BASIS)
+    ignored: tuple[str, ...] = ()
+    if published.other_version() and "rule_changes" not in published.absent_columns[ROUNDS.name]:
+        ignored = ("rule_changes",)
+        verification.not_covered.append("The column rule_changes: it quotes the catalog of the code that made it.")
     for table in DERIVED_TABLES:
-        check.run(table, published.tables[table.name], expected[table.name])
+        check.run(table, published.tables[table.name], expected[table.name], ignored)
 
 
 def check_changes(release: Release, published: Published, verification: Verification) -> None:
