@@ -16,6 +16,7 @@ from inferledger_pipelines import triggers
 from inferledger_pipelines.deployment import deployment
 from support import cli
 from support.dagster_home import REPOSITORY
+from support.datasets import publish_round
 from support.repos import git, remove_blob
 from support.trees import DETAIL, OFFLINE, SERVER, small_round
 
@@ -274,6 +275,16 @@ def test_a_deleted_warehouse_is_loaded_again_at_the_next_tick(deployed, upstream
     assert deployed.catch_up() == {"v6.0": True}
     assert loaded_release(f"duckdb:///{file}") == dataset.latest().id
     assert deployed.due() == []
+
+
+def test_the_sensor_never_replaces_another_datasets_warehouse(deployed, upstream, monkeypatch, tmp_path):
+    url = f"duckdb:///{tmp_path / 'warehouse.duckdb'}"
+    held = publish_round(tmp_path / "earlier", "v6.0", 1.0).release
+    cli.run("load", url, "--dataset", tmp_path / "earlier")
+    monkeypatch.setenv("INFERLEDGER_WAREHOUSE", url)
+    upstream.push("v6.0", small_round())
+    assert deployed.catch_up() == {"v6.0": False}
+    assert (loaded_release(url), deployed.due()) == (held.id, [])
 
 
 def test_a_damaged_release_is_made_again(deployed, upstream, dataset, later, tmp_path):

@@ -19,7 +19,7 @@ from inferledger.schema import RESULTS, TABLES
 from inferledger.schema.history_tables import CHANGE_HISTORY
 from inferledger.warehouse import delta, iceberg
 from inferledger.warehouse.load import load_release, loaded_release
-from inferledger_assets.io_manager import WorkStore
+from inferledger_assets.io_manager import WorkIOManager
 from inferledger_assets.release import release as release_asset
 from inferledger_assets.resources import DatasetResource, WarehouseResource
 from inferledger_assets.warehouse import warehouse as warehouse_asset
@@ -238,7 +238,7 @@ def test_the_asset_loads_a_lakehouse(lake, small, tmp_path):
     settings = Settings(out=str(small), cache=tmp_path / "cache")
     resources = {
         "dataset": DatasetResource(settings),
-        "io_manager": WorkStore(settings),
+        "io_manager": WorkIOManager(settings),
         "destination": WarehouseResource(lake.url),
     }
     assets = [warehouse_asset, *release_asset.to_source_assets()]

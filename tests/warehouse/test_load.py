@@ -13,7 +13,7 @@ from inferledger.release.dataset import Dataset
 from inferledger.release.parquet import describe
 from inferledger.schema import RESULTS
 from inferledger.warehouse.load import load_release, loaded_release
-from inferledger_assets.io_manager import WorkStore
+from inferledger_assets.io_manager import WorkIOManager
 from inferledger_assets.release import release as release_asset
 from inferledger_assets.resources import DatasetResource, WarehouseResource
 from inferledger_assets.warehouse import warehouse as warehouse_asset
@@ -190,7 +190,7 @@ def test_the_asset_loads_the_latest_release(warehouse, dataset, tmp_path):
     settings = Settings(out=str(dataset), cache=tmp_path / "cache")
     resources = {
         "dataset": DatasetResource(settings),
-        "io_manager": WorkStore(settings),
+        "io_manager": WorkIOManager(settings),
         "destination": WarehouseResource(warehouse.url),
     }
     outcome = dg.materialize([warehouse_asset, *release_asset.to_source_assets()], resources=resources)
