@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import inferledger
+from inferledger.revision import revision
 from support.repos import commit_files
 from support.trees import small_round
 
@@ -39,4 +40,5 @@ def test_the_wheel_runs_demo_and_build(tmp_path):
     for arguments in (["demo"], ["build", "--source", "base"]):
         subprocess.run([sys.executable, "-c", PROGRAM, ROOT, installed, *arguments], cwd=tmp_path, check=True)
     assert inferledger.open(tmp_path / "demo-dataset").manifest.synthetic
+    assert inferledger.open(tmp_path / "dataset").manifest.package_commit == revision().commit
     assert inferledger.open(tmp_path / "dataset").table("results").height == 2

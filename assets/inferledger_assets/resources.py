@@ -10,6 +10,7 @@ from inferledger.build.settings import Settings
 from inferledger.build.snapshot import FetchedRound, ParsedFiles
 from inferledger.errors import SourceError
 from inferledger.release.dataset import Dataset
+from inferledger.release.local_facts import local_entries
 from inferledger.release.manifest import RoundEntry
 from inferledger.release.publish import Comparer
 from inferledger.schema.frames import Tables
@@ -46,8 +47,7 @@ class DatasetResource(Dataset):
 
     def entries(self) -> dict[str, RoundEntry]:
         """What the latest release holds of each round."""
-        latest = self.latest()
-        return latest.manifest.rounds if latest else {}
+        return local_entries(self.latest())
 
     def take_in(self, round_names: Iterable[str], tables_of: Callable[[str], Tables], compare: Comparer) -> Intake:
         return take_in(self._settings, round_names, tables_of, compare)

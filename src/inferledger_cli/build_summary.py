@@ -62,7 +62,9 @@ def print_summary(outcome: "BuildOutcome") -> None:
 
 def print_problems(outcome: "BuildOutcome") -> None:
     """Rounds that failed for one reason share one message."""
-    for name, entry in outcome.release.manifest.rounds.items() if outcome.release else ():
+    from inferledger.release.local_facts import local_entries
+
+    for name, entry in local_entries(outcome.release).items():
         if entry.status == "stale" and name not in outcome.failures:
             progress(f"Warning: {name} is stale. {entry.error}")
     for message in dict.fromkeys(outcome.failures.values()):

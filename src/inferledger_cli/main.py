@@ -74,12 +74,28 @@ def _interrupt(number: int, _: object) -> None:
     raise KeyboardInterrupt
 
 
+def _print_version(context: click.Context, _: click.Parameter, is_asked_for: bool) -> None:
+    """click's own option takes the text in advance, which would run git for every command."""
+    if is_asked_for and not context.resilient_parsing:
+        from inferledger.revision import revision
+
+        click.echo(f"inferledger, version {__version__} ({revision()})")
+        context.exit()
+
+
 @click.group(
     cls=_Program,
     package=commands.__name__,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@click.version_option(__version__, prog_name="inferledger")
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_print_version,
+    help="Show the version and its commit, and exit.",
+)
 @debug_option
 def cli() -> None:
     """MLPerf Inference results as validated, versioned Parquet, with every number traced to its source line.

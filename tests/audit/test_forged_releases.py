@@ -153,16 +153,16 @@ def test_what_only_another_version_could_explain_is_no_clean_pass(dataset, verif
     verification = verify()
     assert verification["verdict"] == "inconclusive"
     assert ("differs", "results", OFFLINE_ID, "organization") in [place[:4] for place in verification["places"]]
-    assert "made by code 0123456789abcdef" in run("verify", code=1).stdout
+    assert "made by commit" not in run("verify", code=1).stdout and verification["settle"] == []
 
 
 def test_older_code_with_the_same_values_passes(dataset, verify):
     older = {
-        "systems": lambda frame: frame.drop("hardware_notes"),
+        "systems": lambda frame: frame.drop("cooling"),
         "changes": setting("cause", "source+code", cause="source"),
     }
     forge(dataset, older, made_by_other_code)
-    assert verify(code=0)["not_covered"] == ["systems has no hardware_notes: it was made by other code."]
+    assert verify(code=0)["not_covered"] == ["systems has no cooling: it was made by other code."]
 
 
 @pytest.mark.parametrize(

@@ -73,6 +73,7 @@ def test_the_workflows_steps_keep_the_history_and_the_hold(source, host, tmp_pat
         machine = tmp_path_factory.mktemp("runner")
         settings = ["-f", ROOT / "deploy/site.mk", f"SITE_PROGRAM={shlex.join(PROGRAM)}", "SITE_NEEDS="]
         variables = os.environ | {"SITE_URL": url, "SITE_START": start, "INFERLEDGER_CACHE": str(machine / "cache")}
+        variables["INFERLEDGER_SITE_INCLUDE_UNOFFICIAL"] = "true"  # The made-up rounds have no official table.
         for command in steps:
             done = subprocess.run([*command, *settings], cwd=machine, env=variables, capture_output=True, text=True)
             assert done.returncode == 0, done.stdout + done.stderr

@@ -15,14 +15,16 @@ from inferledger.release.validation import RuleOutcome, Verdict
 from support import trees
 
 
-def _waved_through(tables):
+def waved_through(tables):
     return Validated(tables, Verdict(rows_digest(tables), [RuleOutcome("stand_in", "For the suites.", True, True, 0)]))
 
 
 @cache
 def _update(round_name, rate):
-    entry = RoundEntry(repository=f"inference_results_{round_name}", commit="c" * 40, inputs_digest=f"rate-{rate}")
-    return RoundUpdate(round_name, entry, _waved_through(trees.curate(trees.small_round(rate), round_name)))
+    entry = RoundEntry(
+        repository=f"mlcommons/inference_results_{round_name}", commit="c" * 40, inputs_digest=f"rate-{rate}"
+    )
+    return RoundUpdate(round_name, entry, waved_through(trees.curate(trees.small_round(rate), round_name)))
 
 
 def publish_round(location, round_name, rate, meanwhile=lambda: None):
@@ -30,7 +32,7 @@ def publish_round(location, round_name, rate, meanwhile=lambda: None):
 
     def compare(tables):
         meanwhile()
-        return _waved_through(derived_tables(tables))
+        return waved_through(derived_tables(tables))
 
     return publish(Dataset(location), [_update(round_name, rate)], compare=compare)
 

@@ -65,7 +65,7 @@ def setting(column, value, **where):
 
 def made_by_other_code(manifest):
     for entry in manifest["rounds"].values():
-        entry["code_version"] = "0123456789abcdef"
+        entry |= {"code_version": "0123456789abcdef", "code_commit": None}
 
 
 def members_of(pack):

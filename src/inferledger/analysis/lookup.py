@@ -2,14 +2,16 @@
 
 import difflib
 import re
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import unquote
 
 import polars as pl
 
 from inferledger.analysis.names import accelerators_with_words, folded, listed
-from inferledger.errors import UsageError
+from inferledger.errors import DamagedReleaseError, UsageError
 from inferledger.release.dataset import Release
+from inferledger.schema import CHANGES
 from inferledger.schema.ids import ResultDir
 
 _ROUND = re.compile(r"(?:^|/)(?:inference_results_)?(v\d+\.\d+)(?:\.git)?(?=/|$)", re.IGNORECASE)
@@ -120,9 +122,38 @@ def near_matches(text: str, names: pl.Series) -> list[str]:
     return [name for *_, name in sorted(ranked, reverse=True)[:_MOST_NEAR]]
 
 
+def _removals(release: Release, text: str) -> str | None:
+    """Which release last removed the results that the text names, in words."""
+    place, key = parse_place(text), pl.col("row_key").str.to_lowercase()
+    directory = str(ResultDir.parse(place.path)).lower()
+    is_at_place = key.str.starts_with(place.round or "") & key.str.ends_with(f"/{directory}")
+    has_the_words = pl.all_horizontal(key.str.contains(word, literal=True) for word in text.lower().split())
+    for each in release.history():
+        with suppress(DamagedReleaseError):
+            removed = each.stored_rows(CHANGES).filter(
+                is_at_place | has_the_words, table_name="results", change_type="removed"
+            )
+            if removed.height:
+                others = f" and {removed.height - 1:,} more that match" if removed.height > 1 else ""
+                parent = each.manifest.parent
+                is_pruned = parent in release.dataset.retention()[1].pruned
+                advice = (
+                    f"`inferledger diff --since {parent}` lists it"
+                    if is_pruned
+                    else f"Add --release {parent} to see it"
+                )
+                return (
+                    f"Release {each.id} of {each.published_at:%Y-%m-%d} removed {removed['row_key'][0]}{others} "
+                    f"(cause: {removed['cause'][0]}). {advice}."
+                )
+    return None
+
+
 def _unknown(release: Release, text: str) -> UsageError:
     place = parse_place(text)
     start = f"Release {release.id} has no result that matches {text!r}."
+    if removals := _removals(release, text):
+        start = f"{start} {removals}"
     if place.round and place.round not in release.manifest.rounds:
         return UsageError(f"{start} It has no round {place.round}, only {', '.join(release.manifest.rounds)}.")
     skipped = release.table("findings").filter(
@@ -132,6 +163,8 @@ def _unknown(release: Release, text: str) -> UsageError:
     )
     if skipped.height:
         return UsageError(f"{start} {skipped['result_id'][0]} could not be read: {skipped['message'][0]}.")
+    if removals:
+        return UsageError(start)
     sought = f"{place.round}/{place.path}" if place.round else place.path
     if near := near_matches(sought, release.table("results", ["result_id"])["result_id"]):
         return UsageError(f"{start} The nearest are:{listed(near)}")

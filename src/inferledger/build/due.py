@@ -11,6 +11,7 @@ from inferledger.build.snapshot import Snapshot
 from inferledger.build.survey import SourceState
 from inferledger.build.versions import is_outdated
 from inferledger.release.dataset import Dataset, Release
+from inferledger.release.local_facts import local_entries
 from inferledger.release.manifest import RoundEntry
 
 
@@ -35,7 +36,7 @@ class Standing(NamedTuple):
 
 def standings(latest: Release | None, outcomes: Outcomes, round_names: Iterable[str]) -> dict[str, Standing]:
     """Of these rounds, and of all others that the release names."""
-    entries = latest.manifest.rounds if latest else {}
+    entries = local_entries(latest)
     names = list(dict.fromkeys([*round_names, *entries]))
     records = outcomes.read(names)
     return {name: Standing(name, entries.get(name), records.get(name)) for name in names}

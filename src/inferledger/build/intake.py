@@ -15,6 +15,7 @@ from inferledger.release.damage import find_damage
 from inferledger.release.dataset import Dataset
 from inferledger.release.gate import Validated, rows_digest
 from inferledger.release.publish import Comparer, Publication, publish
+from inferledger.revision import revision
 from inferledger.schema.frames import Tables
 
 log = logging.getLogger("inferledger.build")
@@ -64,6 +65,7 @@ def _update(settings: Settings, dataset: Dataset, passed: Passed, tables: Tables
     if rows_digest(tables) != passed.verdict.rows_digest:
         raise DatasetError("Another build replaced its tables in the work store. Build the round again.")
     steps.keep_sources(settings, dataset, snapshot)
-    # The demo's repositories are temporary, so their location is not recorded.
-    entry = replace(snapshot.entry(), location=None) if settings.synthetic else snapshot.entry()
+    entry = replace(snapshot.entry(), code_commit=None if revision().is_modified else revision().commit)
+    if settings.synthetic:  # The demo's repositories are temporary, so their location is not recorded.
+        entry = replace(entry, location=None)
     return RoundUpdate(snapshot.round, entry, Validated(tables, passed.verdict), snapshot.replaces, passed.may_shrink)

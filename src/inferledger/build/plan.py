@@ -11,6 +11,7 @@ from inferledger.build.survey import SourceState, look_at, survey
 from inferledger.errors import SourceError
 from inferledger.release.damage import find_damage
 from inferledger.release.dataset import Dataset, Release
+from inferledger.release.local_facts import local_entries
 from inferledger.release.manifest import RoundEntry
 from inferledger.urls import redact
 
@@ -38,7 +39,7 @@ class BuildPlan:
 def make_plan(
     settings: Settings, dataset: Dataset, latest: Release | None, progress: Callable[[str], None]
 ) -> BuildPlan:
-    sources = _sources(settings, latest.manifest.rounds if latest else {})
+    sources = _sources(settings, local_entries(latest))
     rounds, damaged_file = standings(latest, Outcomes(settings), sources), find_damage(latest)
     if latest and damaged_file:
         progress(f"Release {latest.id} is damaged in {damaged_file}, so every round is built again.")

@@ -3,7 +3,7 @@
 import logging
 
 from inferledger.errors import DatasetError, UsageError
-from inferledger.release import commit
+from inferledger.release import commit, local_facts
 from inferledger.release.dataset import LATEST, RELEASES, RETENTION, Dataset, Release
 from inferledger.release.manifest import MANIFEST, RELEASE_ID
 from inferledger.storage import Versioned
@@ -46,7 +46,7 @@ def head_to_build_on(dataset: Dataset) -> tuple[Versioned | None, Release | None
 
 def discard_unfinished(dataset: Dataset) -> None:
     """Call it with the publish lock held."""
-    for pattern in (f"{RELEASES}/*", f"{commit.MARKERS}/*", LATEST, LINK, RETENTION):
+    for pattern in (f"{RELEASES}/*", f"{commit.MARKERS}/*", f"{local_facts.FOLDER}/*", LATEST, LINK, RETENTION):
         dataset.store.discard_unfinished(pattern)
 
 

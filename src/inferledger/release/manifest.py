@@ -35,6 +35,7 @@ class RoundEntry(msgspec.Struct, frozen=True, kw_only=True):
     status: Literal["ok", "failed", "stale"] = "ok"
     error: str | None = None
     location: str | None = None
+    """A public URL. A local path is kept out of the manifest, by ``local_facts``."""
     repository: str | None = None
     commit: str | None = None
     web_url: str | None = None
@@ -42,6 +43,8 @@ class RoundEntry(msgspec.Struct, frozen=True, kw_only=True):
     """A hash of the paths and blob ids that were read. None for a round that has never been published."""
     code_version: str | None = None
     catalog_version: str | None = None
+    code_commit: str | None = None
+    """The commit of inferledger that made the rows. None if that is unknown, or its code was modified."""
     unavailable_files: int = 0
     results: int = 0
     findings: int = 0
@@ -67,6 +70,9 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     """Each manifest holds its parent's hash, so the history is a hash chain."""
     synthetic: bool
     package_version: str
+    package_commit: str | None = None
+    """The commit of inferledger that published the release. None if that is unknown."""
+    package_modified: bool = False
     checks: Checks = Checks()
     rounds: dict[str, RoundEntry]
     files: dict[str, FileEntry]

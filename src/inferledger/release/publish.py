@@ -16,9 +16,11 @@ from inferledger.release.datapackage import DATAPACKAGE, datapackage
 from inferledger.release.dataset import Dataset, Release
 from inferledger.release.gate import Validated, require_valid
 from inferledger.release.housekeeping import discard_unfinished, head_to_build_on, require_same_kind, tidy
+from inferledger.release.local_facts import set_aside
 from inferledger.release.manifest import MANIFEST, Checks, FileEntry, Manifest, RoundFailure, seal, sha256, unsealed_id
 from inferledger.release.parquet import to_parquet
 from inferledger.release.validation import VALIDATION, Validation
+from inferledger.revision import revision
 from inferledger.schema import CHANGES, DERIVED_TABLES, FORMAT_VERSION, TABLES
 from inferledger.schema.frames import Tables
 from inferledger.storage import ConflictError
@@ -55,6 +57,7 @@ def publish(
                 candidate = next_release(parent, updates, failures)
                 if candidate.is_new:
                     discard_unfinished(dataset)  # First, since it may be what fills the disk.
+                    candidate.rounds = set_aside(dataset.store, candidate.rounds)
                     release = commit(dataset, pointer, *_release_files(candidate, compare, synthetic=synthetic))
             except PrunedReleaseError as error:
                 if dataset.head()[0] == pointer:
@@ -92,6 +95,8 @@ def _release_files(candidate: Candidate, compare: Comparer, *, synthetic: bool) 
         parent_manifest_sha256=sha256(parent.manifest_bytes) if parent else None,
         synthetic=synthetic,
         package_version=__version__,
+        package_commit=revision().commit,
+        package_modified=revision().is_modified,
         checks=Checks(passed=outcomes.count(True), warned=outcomes.count(False)),
         rounds=candidate.rounds,
         files=entries | {DATAPACKAGE: FileEntry(sha256(package), len(package))},

@@ -11,6 +11,7 @@ from inferledger.curate.links import permalink
 from inferledger.curate.parsed_round import Origin
 from inferledger.derived.lanes import model_and_tier
 from inferledger.release.dataset import Release
+from inferledger.release.local_facts import publishable
 from inferledger.report.blocks import Block
 from inferledger.report.colours import with_colours
 from inferledger.report.standings import contenders, with_standings
@@ -131,7 +132,7 @@ def _rounds(release: Release, results: pl.DataFrame) -> list[dict[str, object]]:
                 "is_official": name not in unofficial,
                 "notes": [note for note in release_caveats(release, [name]) if note not in said_everywhere],
                 "status": entry.status,
-                "error": entry.error,
+                "error": publishable(entry).error,
                 "repository": web_url or entry.repository,
                 "commit": entry.commit,
                 "permalink_base": permalink(Origin(name, entry.repository or "", entry.commit, web_url), ""),

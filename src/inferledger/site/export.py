@@ -10,6 +10,7 @@ from inferledger.report import write_report
 from inferledger.site.copying import copy_history, require_earlier_copy
 from inferledger.site.croissant import CROISSANT, croissant
 from inferledger.site.downloads import DOWNLOADS, downloads_page
+from inferledger.site.privacy import require_publishable
 from inferledger.storage import LocalStore
 from inferledger.urls import redact
 from inferledger.warehouse.layout import layouts
@@ -21,7 +22,14 @@ _MARK = ".inferledger-site"
 _NAMES = (FRONT_PAGE, DOWNLOADS, CROISSANT, SIGHTINGS, LATEST, _NEWEST, RELEASES, RETENTION)
 
 
-def write_site(release: Release, out: Path, url: str | None = None) -> None:
+def write_site(
+    release: Release,
+    out: Path,
+    url: str | None = None,
+    *,
+    include_unofficial: bool = False,
+    include_local_paths: bool = False,
+) -> None:
     """``url`` is where the folder will be served. An earlier site there is brought up to date; other files stay."""
     site_url = _public_address(url) if url else None
     store = LocalStore(out.expanduser())
@@ -30,6 +38,7 @@ def write_site(release: Release, out: Path, url: str | None = None) -> None:
     site = Dataset(store)
     require_earlier_copy(site, release)
     files = {name: release.read(name) for name in release.manifest.files} | {MANIFEST: release.manifest_bytes}
+    require_publishable(release, include_unofficial=include_unofficial, include_local_paths=include_local_paths)
     tables = layouts(release)
     earlier = site.latest()
 

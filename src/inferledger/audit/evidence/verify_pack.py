@@ -11,27 +11,34 @@ import polars as pl
 from inferledger.audit.evidence.archive import SUMS, Archive, PackError, open_archive, source_member
 from inferledger.audit.evidence.pack import CONTENTS, PAGE, Contents, read_contents, rows_member
 from inferledger.audit.evidence.page import page_version, render_page
+from inferledger.audit.evidence.since import check_against_dataset
 from inferledger.audit.verification.consistency import check_consistency
 from inferledger.audit.verification.origins import CopiedTree, Locations, OpenedRound, open_repository
 from inferledger.audit.verification.outcome import Discrepancy, Verification, in_row
 from inferledger.audit.verification.published import Published, admit
 from inferledger.audit.verification.verify import check_rounds
+from inferledger.audit.verification.versions import as_commit, commit_of_pack_format, first_columns
 from inferledger.errors import DamagedReleaseError
+from inferledger.release.dataset import Release
 from inferledger.release.manifest import MANIFEST, decode_manifest, is_sealed, sha256
-from inferledger.schema import DECLARATIONS, ROUND_TABLES, SOURCE_FILES, Table
+from inferledger.schema import ROUND_TABLES, SOURCE_FILES, Table
 from inferledger.schema.frames import polars_schema
 
 _Rows = list[dict[str, str | int | float | bool | None]]
 
 
-def verify_pack(path: Path, locations: Locations | None = None) -> Verification:
-    """A round that ``locations`` insists on is read from there, which shows that the pack's copies are upstream's."""
+def verify_pack(path: Path, locations: Locations | None = None, latest: Release | None = None) -> Verification:
+    """A round that ``locations`` insists on is read from there, which shows that the pack's copies are upstream's.
+
+    ``latest`` is a dataset's release, up to which the packed results are followed.
+    """
     with open_archive(path) as archive:
         contents = read_contents(archive)
-        verification = Verification(f"{path}, a pack from release {contents.release}")
+        verification = Verification(f"{path}, a pack from release {contents.release}", contents.release)
         archive.check_sums(verification)
         published = _read_rows(archive, contents, verification)
         verification.synthetic = published.manifest.synthetic
+        verification.made_by = published.made_by() | {PAGE: _commit_that_wrote(contents)}
         _check_copies(archive, published, verification)
         check_consistency(published, verification)
 
@@ -43,7 +50,18 @@ def verify_pack(path: Path, locations: Locations | None = None) -> Verification:
 
         check_rounds(published, open_files, verification, lambda _: None)
         _check_page(archive, published, contents, verification)
+    if latest:
+        check_against_dataset(published, latest, verification)
+    else:
+        verification.not_covered.append(
+            f"Whether release {contents.release} holds these rows, and what has happened to them since: add --dataset."
+        )
     return verification
+
+
+def _commit_that_wrote(contents: Contents) -> str | None:
+    """A pack from before ``package_commit`` is known by its format, since each release had its own."""
+    return commit_of_pack_format(contents.pack_format) or as_commit(contents.package_commit)
 
 
 def _read_rows(archive: Archive, contents: Contents, verification: Verification) -> Published:
@@ -52,11 +70,16 @@ def _read_rows(archive: Archive, contents: Contents, verification: Verification)
         manifest = decode_manifest(contents.release, data)
     except DamagedReleaseError as error:
         raise PackError(archive.path, f"{MANIFEST} is damaged, or not that of release {contents.release}") from error
-    if not is_sealed(contents.release, data):
+    if contents.pack_format >= 3:
+        if sha256(data) != contents.manifest_sha256:
+            verification.add(
+                Discrepancy("mismatch", f"it doesn't have the hash that {CONTENTS} records", path=MANIFEST)
+            )
+    elif not is_sealed(contents.release, data):
         verification.add(
             Discrepancy("mismatch", "it is not the manifest that the release's id was made from", path=MANIFEST)
         )
-    held = [table for table in ROUND_TABLES if table is not DECLARATIONS or rows_member(table.name) in archive.names]
+    held = [table for table in ROUND_TABLES if first_columns(table.name) or rows_member(table.name) in archive.names]
     frames = {table.name: _frame(archive, table) for table in held}
     published = replace(admit(manifest, ROUND_TABLES, frames, verification), result_ids=contents.result_ids)
     if contents.pack_format == 1 and "caveats" not in published.absent_columns["results"]:

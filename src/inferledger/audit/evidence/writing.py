@@ -10,7 +10,7 @@ import msgspec
 import polars as pl
 
 from inferledger.audit.evidence.archive import MAX_PACK_BYTES, MAX_PACK_MEMBERS, source_member, write_archive
-from inferledger.audit.evidence.pack import CONTENTS, PACK_FORMAT, PAGE, Contents, rows_member
+from inferledger.audit.evidence.pack import CONTENTS, PACK_FORMAT, PAGE, Contents, excerpt, packed_rows, rows_member
 from inferledger.audit.evidence.page import page_version, render_page, results_with_caveats
 from inferledger.audit.evidence.plan import Plan, PlanCheck, check_plan
 from inferledger.audit.evidence.qualifiers import Row
@@ -18,11 +18,11 @@ from inferledger.audit.evidence.ratios import Ratio, lane_ratios
 from inferledger.audit.evidence.verify_pack import verify_pack
 from inferledger.audit.verification.origins import Locations, open_round
 from inferledger.audit.verification.outcome import Verification
-from inferledger.audit.verification.published import Published, admit
+from inferledger.audit.verification.published import Published
 from inferledger.errors import InferledgerError, SourceError, UsageError
 from inferledger.release.dataset import Release
-from inferledger.release.manifest import MANIFEST
-from inferledger.schema import ROUND_TABLES
+from inferledger.release.manifest import MANIFEST, RoundEntry, sha256
+from inferledger.revision import revision
 from inferledger.sources import Tree
 
 MOST_RESULTS = 200
@@ -56,6 +56,7 @@ def write_evidence(
             copies.update(_copies(published, name, tree))
         except SourceError as error:
             raise SourceError(f"The files of {name} can't be read, so no pack is written. {error}") from error
+    manifest = _json(excerpt(release.manifest, published.rounds))
     contents = Contents(
         pack_format=PACK_FORMAT,
         release=release.id,
@@ -63,8 +64,10 @@ def write_evidence(
         retrieved=_retrieval_days(release, published),
         plan=plan,
         page_version=page_version(),
+        package_commit=None if revision().is_modified else revision().commit,
+        manifest_sha256=sha256(manifest),
     )
-    members = {PAGE: render_page(published, contents), CONTENTS: _json(contents), MANIFEST: release.manifest_bytes}
+    members = {PAGE: render_page(published, contents), CONTENTS: _json(contents), MANIFEST: manifest}
     for table, frame in published.tables.items():
         if (held := frame.drop(published.absent_columns[table])).width:
             members[rows_member(table)] = _json(held.to_dicts())
@@ -92,9 +95,7 @@ def _require_replaceable(out: Path) -> None:
 def _rows(release: Release, result_ids: list[str]) -> Published:
     if len(result_ids) > MOST_RESULTS:
         raise UsageError(f"A pack holds up to {MOST_RESULTS} results. Make several packs.")
-    stored = [table.name for table in ROUND_TABLES if table.name in release.stored_names]
-    frames = {name: release.scan_stored(name).collect() for name in stored}
-    published = admit(release.manifest, ROUND_TABLES, frames, Verification(release.id)).narrowed(result_ids)
+    published = packed_rows(release, result_ids)
     files = published.tables["source_files"]
     if files["size_bytes"].sum() > MAX_PACK_BYTES * 0.9 or files.height > MAX_PACK_MEMBERS * 0.9:
         raise UsageError("These results' files are too many or too large for one pack. Make several packs.")
@@ -115,9 +116,10 @@ def _copies(published: Published, round_name: str, tree: Tree) -> Iterator[tuple
 def _retrieval_days(release: Release, published: Published) -> dict[str, str]:
     days = {}
     for name, entry in published.rounds.items():
-        each: Release | None = release
-        while each and (old := each.manifest.rounds.get(name)) and old.inputs_digest == entry.inputs_digest:
-            days[name], each = each.manifest.created_at[:10], each.parent()
+        for each in release.history():
+            if each.manifest.rounds.get(name, RoundEntry()).inputs_digest != entry.inputs_digest:
+                break
+            days[name] = each.manifest.created_at[:10]
     return days
 
 

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from inferledger.audit.lineage.columns import Edge, column_lineage
 from inferledger.errors import InferledgerError, UsageError
 from inferledger.release.dataset import Release
+from inferledger.release.local_facts import publishable
 from inferledger.schema import TABLES
 from inferledger.urls import redact
 
@@ -96,13 +97,9 @@ def _split(location: str) -> _Name:
 
 
 def _repository(release: Release, round_name: str) -> _Name:
-    entry = release.manifest.rounds[round_name]
+    entry = publishable(release.manifest.rounds[round_name])
     location = entry.web_url or entry.location or ""
-    return (
-        _split(location)
-        if "://" in location or location.startswith("/")
-        else ("git", location or entry.repository or round_name)
-    )
+    return _split(location) if "://" in location else ("git", location or entry.repository or round_name)
 
 
 def _table(release: Release, table: str) -> _Name:

@@ -7,7 +7,7 @@ import polars as pl
 from msgspec.structs import replace
 
 from inferledger.audit.verification.formulas import parse_formula
-from inferledger.audit.verification.outcome import Discrepancy, Verification, in_row
+from inferledger.audit.verification.outcome import FROM_LINEAGE, Discrepancy, Verification, in_row
 from inferledger.audit.verification.published import Published
 from inferledger.schema import ACCURACY, COMPLIANCE, LATENCIES, LINEAGE, NUMERIC_COLUMNS, RESULTS, SOURCE_FILES, Table
 from inferledger.schema.details import SYSTEMS, TRACED_SYSTEM_COLUMNS
@@ -92,7 +92,7 @@ class _Checks:
         computed = self._evaluate(lineage.filter(pl.col("column_name").is_in(NUMERIC_COLUMNS)))
         both = values.join(computed, on=_VALUE, how="full", coalesce=True).sort(_VALUE)
         both = both.with_columns(round=RESULT.struct["round"])
-        self.verification.checked["values against their lineage"] += both.height
+        self.verification.checked[FROM_LINEAGE] += both.height
         value, expected = pl.col("value"), pl.col("computed")
         wrong = both.filter(pl.when("is_read").then(value.ne_missing(expected)).otherwise(unequal(value, expected)))
         self.flag(

@@ -11,6 +11,7 @@ from inferledger.audit.verification.published import Published
 from inferledger.build.settings import default_cache
 from inferledger.errors import DamagedReleaseError, InferledgerError, SourceError
 from inferledger.release import kept_sources
+from inferledger.release.local_facts import with_local_facts
 from inferledger.schema.ids import ResultId
 from inferledger.sources import Blob, Tree, blob_id, locate, open_source
 from inferledger.sources.folder import FolderSource
@@ -95,7 +96,7 @@ def open_repository(location: str, commit: str | None, cache: Path) -> OpenedRou
 
 def open_round(published: Published, round_name: str, store: Store, locations: Locations) -> OpenedRound:
     """The place that the user named; else the recorded location; else the dataset's own copies, which prove less."""
-    entry = published.rounds[round_name]
+    entry = with_local_facts(store, round_name, published.rounds[round_name])
     is_kept = _is_hash(entry.inputs_digest) and kept_sources.has_all(store, entry.inputs_digest or "")
     places: list[Callable[[], str]] = []
     if locations.names(round_name):

@@ -7,16 +7,14 @@ import polars as pl
 
 from inferledger.audit.verification.outcome import Discrepancy, Kind, Verification, in_row
 from inferledger.audit.verification.result_files import files_of
-from inferledger.build.versions import catalog_version, code_version
+from inferledger.audit.verification.versions import commit_that_made, first_columns
+from inferledger.build.versions import is_outdated
 from inferledger.release.changes import row_key
 from inferledger.release.manifest import Manifest, RoundEntry
 from inferledger.rounds import is_round
-from inferledger.schema import DECLARATIONS, ROUND_TABLES, Table
+from inferledger.schema import ROUND_TABLES, Table
 from inferledger.schema.frames import Tables, empty, polars_schema, with_declared_columns
 from inferledger.schema.ids import ResultId
-
-_IN_EVERY_RELEASE = [table for table in ROUND_TABLES if table is not DECLARATIONS]
-"""The tables that even the first version wrote, so that no release has an excuse for lacking them."""
 
 
 @dataclass(frozen=True)
@@ -47,13 +45,14 @@ class Published:
         """What made the round, or else any round, if that was not today's code and catalog."""
         entry = self.manifest.rounds.get(round_name or "")
         for each in [entry] if entry else self.rounds.values():
-            versions = (
-                ("code", each.code_version, code_version()),
-                ("catalog", each.catalog_version, catalog_version()),
-            )
-            if other := [f"{what} {theirs}, not today's {ours}" for what, theirs, ours in versions if theirs != ours]:
-                return "made by " + " and ".join(other)
+            if is_outdated(each):
+                commit = commit_that_made(each)
+                hashes = f"code {each.code_version} and catalog {each.catalog_version}"
+                return f"made by commit {commit[:7]}" if commit else f"made by {hashes}"
         return None
+
+    def made_by(self) -> dict[str, str | None]:
+        return {name: commit_that_made(entry) for name, entry in self.rounds.items()}
 
     def kind_of_difference(self, round_name: str | None = None) -> Kind:
         return "differs" if self.other_version(round_name) else "mismatch"
@@ -103,7 +102,7 @@ def admit(
         absent = published.absent_columns[table.name] = schema.keys() - frame.columns
         if absent:
             what = f"{table.name} has no {', '.join(sorted(absent))}" if frame.width else f"{table.name} is absent"
-            if kind == "mismatch" or (not frame.width and table in _IN_EVERY_RELEASE):
+            if kind == "mismatch" or absent & first_columns(table.name):
                 verification.add(Discrepancy("mismatch", what, table=table.name))
             else:
                 verification.not_covered.append(f"{what}: it was made by other code.")

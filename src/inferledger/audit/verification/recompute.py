@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 import polars as pl
 
+from inferledger.audit.verification.additions import without_later_additions
 from inferledger.audit.verification.comparing import Row, TableCheck
 from inferledger.audit.verification.consistency import input_place
 from inferledger.audit.verification.origins import CopiedTree
@@ -96,8 +97,6 @@ class Recomputation:
             from_others = published.tables["findings"].filter(FROM_OTHER_RESULTS)
             findings = pl.concat([expected["findings"].filter(~FROM_OTHER_RESULTS), from_others])
             expected["results"] = with_caveats(expected["results"], findings)
-        never_published = [*published.absent_columns["results"], *published.absent_columns["systems"]]
-        expected["lineage"] = expected["lineage"].filter(~pl.col("column_name").is_in(never_published))
         self._expected = expected
         not_recomputed = pl.col("round").is_in(list(published.rounds.keys() - self._rounds.keys())).fill_null(False)
         check = TableCheck(published, self.verification, "the sources", self._place)
@@ -105,7 +104,8 @@ class Recomputation:
             sides = [published.tables[table.name].filter(~not_recomputed), expected[table.name]]
             if published.result_ids is not None and table is FINDINGS:
                 sides = [side.filter(~FROM_OTHER_RESULTS) for side in sides]
-            check.run(table, sides[0], sides[1], () if published.result_ids is None else ("is_primary",))
+            actual, expected_rows = without_later_additions(published, table, sides[0], sides[1], self.verification)
+            check.run(table, actual, expected_rows, () if published.result_ids is None else ("is_primary",))
 
     def _place(self, table: Table, row: Row, column: str) -> tuple[str | None, int | None] | None:
         if table not in (RESULTS, SYSTEMS):

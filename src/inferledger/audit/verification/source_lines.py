@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from inferledger.audit.verification.origins import CopiedTree
-from inferledger.audit.verification.outcome import Verification, in_row
+from inferledger.audit.verification.outcome import ON_THEIR_LINES, Verification, in_row
 from inferledger.audit.verification.published import Published
 from inferledger.harness.power import read_columns
 from inferledger.harness.text import decode, to_utf8, without_holes
@@ -78,7 +78,7 @@ def check_sources(published: Published, round_name: str, tree: Tree, verificatio
         if claims[blob.id]:
             lines = to_utf8(blob.data).split(b"\n")
             wrong += [(blob.id, *claim, why) for claim in claims[blob.id] if (why := _refute(claim, lines))]
-            verification.checked["distinct values on their source lines"] += len(claims[blob.id])
+            verification.checked[ON_THEIR_LINES] += len(claims[blob.id])
     _report(rows, wrong, verification)
     return is_whole
 

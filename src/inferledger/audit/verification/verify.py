@@ -25,7 +25,7 @@ def verify_release(
 ) -> Verification:
     """With no ``locations``, no source is read. ``Locations()`` stands for those that the release records."""
     subject = f"{result_id} in release {release.id}" if result_id else f"release {release.id}"
-    verification = Verification(subject, release.manifest.synthetic, offline=locations is None)
+    verification = Verification(subject, release.id, release.manifest.synthetic, offline=locations is None)
     check_chain(release, verification)
     if (frames := read_tables(release, verification)) is None:
         return verification
@@ -36,6 +36,7 @@ def verify_release(
         published = published.narrowed([result_id])
     else:
         _check_counts(published, verification)
+    verification.made_by = published.made_by()
     check_consistency(published, verification)
     if locations:
         store = release.dataset.store

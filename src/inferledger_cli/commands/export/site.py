@@ -14,9 +14,30 @@ from inferledger_cli.output import print_json, progress, say
     metavar="URL",
     help="Where the site will be served. Croissant readers need it to fetch the files over the web.",
 )
+@option(
+    "--include-unofficial",
+    is_flag=True,
+    envvar="INFERLEDGER_SITE_INCLUDE_UNOFFICIAL",
+    help="Publish even if the dataset or its history holds a private round.",
+)
+@option(
+    "--include-local-paths",
+    is_flag=True,
+    envvar="INFERLEDGER_SITE_INCLUDE_LOCAL_PATHS",
+    help="Publish even if an older manifest holds a local path.",
+)
 @folder_export_options
 @json_option
-def command(url: str | None, out: Path, dataset: str, release_id: str | None, as_json: bool) -> None:
+def command(
+    *,
+    url: str | None,
+    include_unofficial: bool,
+    include_local_paths: bool,
+    out: Path,
+    dataset: str,
+    release_id: str | None,
+    as_json: bool,
+) -> None:
     """Write a folder for any static host: the dataset, the report, a page of downloads and Croissant metadata.
 
     Once it is served, --dataset takes its address, and any Parquet reader takes the files in its latest/ folder.
@@ -29,7 +50,7 @@ def command(url: str | None, out: Path, dataset: str, release_id: str | None, as
     from inferledger.site.export import write_site
 
     release = inferledger.open(dataset, release_id)
-    write_site(release, out, url)
+    write_site(release, out, url, include_unofficial=include_unofficial, include_local_paths=include_local_paths)
     if not url:
         progress("Without --url, croissant.json has relative addresses, which mlcroissant follows only on a disk.")
     if as_json:
