@@ -18,8 +18,11 @@ from inferledger.report.standings import sizing_block, versus_block
 from inferledger.storage.output import write_output
 
 
-def write_report(release: Release, out: Path, *, downloads: str | None = None) -> None:
-    """The same release gives the same bytes. ``downloads`` is the address of a page for the header to link to."""
+def write_report(release: Release, out: Path, *, downloads: str | None = None, metadata: object = None) -> None:
+    """The same release gives the same bytes. ``downloads`` is the address of a page for the header to link to.
+
+    ``metadata`` is JSON-LD, which search engines index only where a page embeds it.
+    """
     script = joined_script()
     never_built = [name for name, entry in release.manifest.rounds.items() if not entry.results]
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
@@ -29,6 +32,7 @@ def write_report(release: Release, out: Path, *, downloads: str | None = None) -
         never_built=never_built,
         not_verified=NOT_VERIFIED,
         downloads=downloads,
+        metadata=metadata,
         logo=(WEB / "logo.svg").read_text(encoding="utf-8").strip(),
         style=joined_styles(),
         script=script,

@@ -1,5 +1,6 @@
 """Writing a folder that any static host can serve: the dataset, its report, its downloads and its metadata."""
 
+import json
 import re
 from pathlib import Path
 
@@ -50,9 +51,10 @@ def write_site(
         store.write(f"{_NEWEST}/{name}", data)
     for name in earlier.manifest.files.keys() - files.keys() if earlier else ():
         store.delete(f"{_NEWEST}/{name}")
-    store.write(CROISSANT, croissant(release, tables, site_url))
+    metadata = croissant(release, tables, site_url)
+    store.write(CROISSANT, metadata)
     store.write(DOWNLOADS, downloads_page(release, tables, site_url))
-    write_report(release, store.path(FRONT_PAGE), downloads=DOWNLOADS)
+    write_report(release, store.path(FRONT_PAGE), downloads=DOWNLOADS, metadata=json.loads(metadata))
 
 
 def _public_address(url: str) -> str:
