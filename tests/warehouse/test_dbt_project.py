@@ -25,16 +25,16 @@ def build_marts(warehouse, project):
 
 
 def assert_runs_count_once(warehouse, release):
-    results = release.table("results")
-    runs = pl.struct("round", "lane_id", "run_id").n_unique()
-    assert warehouse.value("SELECT count(*) FROM runs") == results.select(runs).item() < results.height
-    for benchmark, family, tier, count in (
-        results.group_by("benchmark", "benchmark_family", "accuracy_tier").agg(runs).rows()
-    ):
-        filed = f"run_key IN (SELECT run_key FROM run_filings WHERE benchmark = '{benchmark}')"
-        flagged = f"benchmark_family = '{family}' AND is_tier_{tier.replace('.', '_')}" if tier else filed
-        counts = f"count(*) FILTER (WHERE {filed}) AS a, count(*) FILTER (WHERE {flagged}) AS b"
-        assert warehouse.rows(f"SELECT {counts} FROM runs") == [(count, count)], benchmark
+    board = release.table("leaderboard")
+    assert sorted(warehouse.frame("SELECT result_id FROM runs")["result_id"]) == sorted(board["result_id"])
+    assert warehouse.value("SELECT count(*) FROM run_filings") == warehouse.value(
+        "SELECT CAST(sum(filing_count) AS BIGINT) FROM runs"
+    )
+    for tier in ("99", "99.9"):
+        filed = f"run_key IN (SELECT run_key FROM run_filings WHERE benchmark = 'llama2-70b-{tier}')"
+        flag = f"is_tier_{tier.replace('.', '_')}"
+        count = board.filter(flag, benchmark="llama2-70b").height
+        assert warehouse.value(f"SELECT count(*) FROM runs WHERE {filed}") == count > 0
 
 
 def test_the_marts_are_as_documented_and_count_each_run_once(warehouse, demo_dataset, tmp_path):
@@ -49,7 +49,9 @@ def test_the_marts_are_as_documented_and_count_each_run_once(warehouse, demo_dat
     assert_runs_count_once(warehouse, release)
     rate = "samples_per_second_per_accelerator"
     for mart, group in (("best_runs", []), ("accelerator_history", ["round"])):
-        best = release.table("rankings").group_by("accelerator", "lane_id", *group).agg(pl.max(rate))
+        best = (
+            release.table("leaderboard").drop_nulls(rate).group_by("accelerator", "lane_id", *group).agg(pl.max(rate))
+        )
         assert sorted(warehouse.rows(f"SELECT {', '.join(best.columns)} FROM {mart}")) == sorted(best.rows())
 
 
@@ -58,8 +60,11 @@ def test_the_marts_count_each_real_run_once(duck, corpus_dataset, tmp_path):
     export(corpus_dataset, tmp_path / "project")
     build_marts(duck, tmp_path / "project")
     assert_runs_count_once(duck, inferledger.open(corpus_dataset))
-    lane = "round = 'v6.0' AND division = 'closed' AND scenario = 'Server' AND benchmark_family = 'llama2-70b'"
-    assert duck.value(f"SELECT count(*) FROM runs WHERE {lane} AND is_tier_99") == 41
+    assert (
+        duck.value("SELECT count(*) FROM runs WHERE round = 'v6.0' AND benchmark = 'llama2-70b' AND is_tier_99") == 98
+    )
+    assert duck.rows("SELECT DISTINCT availability, division FROM best_runs") == [("available", "closed")]
+    assert duck.value("SELECT max(samples_per_second_per_accelerator) FROM best_runs WHERE benchmark = '3d-unet'") < 10
 
 
 def test_dbt_builds_the_project_as_it_stands(duck, demo_dataset, tmp_path, monkeypatch):
@@ -70,7 +75,9 @@ def test_dbt_builds_the_project_as_it_stands(duck, demo_dataset, tmp_path, monke
     assert "WARN=0 ERROR=0 SKIP=0" in printed and "[WARNING]" not in printed
     assert "PASS freshness of inferledger.inferledger_release" in dbt("project", "source", "freshness")
 
-    duck.execute("UPDATE inferledger_release SET loaded_at = '2020-01-01'; UPDATE results SET is_primary = TRUE")
+    duck.execute("UPDATE inferledger_release SET loaded_at = '2020-01-01'")
+    duck.execute("CREATE OR REPLACE TABLE leaderboard AS FROM leaderboard UNION ALL FROM leaderboard")
+    duck.execute("UPDATE leaderboard SET result_id = 'gone' WHERE place = 1")
     assert "ERROR STALE" in dbt("project", "source", "freshness", code=1)
     failed = dbt("project", "build", "--select", "runs", code=1)
     assert "Failure in test unique_runs_run_key" in failed and "Failure in test every_run_is_counted" in failed

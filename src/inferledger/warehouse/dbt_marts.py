@@ -46,10 +46,6 @@ def _of(table: str, *names: str, **renamed: str) -> tuple[Copied, ...]:
     return tuple(Copied(table, source, name) for name, source in ({name: name for name in names} | renamed).items())
 
 
-def _flag(name: str, filed: str) -> Column:
-    return Column(name, "bool", f"Whether the run was filed {filed}, whatever else it was filed as.", required=True)
-
-
 _DERIVED = "Figures per accelerator are derived, and not verified by MLCommons."
 _RUN_KEY = Column("run_key", "string", "The round, lane and `run_id`, joined by `|`.", required=True)
 _RUN = (
@@ -63,27 +59,24 @@ _RUN = (
     *_of("results", "samples_per_second_per_accelerator", "tokens_per_second_per_accelerator", "token_basis"),
     *_of("results", "latency_limit_ms", "ttft_limit_ms", "tpot_limit_ms", "meets_accuracy_target"),
     *_of("results", "caveats", "source_url"),
+    *_of("leaderboard", "benchmark", "accelerator_short_name", "accelerator_family", "is_datacenter", "is_edge"),
 )
 
 MARTS = (
     Mart(
         "runs",
-        "One row is one run in one lane, with what a BI tool needs beside it. A run that was filed twice is here once, "
-        "under its primary `result_id`, so there is no `is_primary` to filter on. For llama2-70b-99, filter on "
-        "`benchmark_family` and `is_tier_99`. Aggregate only within a `lane_id`: one log can serve several lanes. "
-        f"Invalid runs are included. {_DERIVED}",
+        "One row is one row of `leaderboard`, with what a BI tool needs beside it: a closed, Available and valid run, "
+        "once in its lane. For llama2-70b-99, filter on `benchmark` and `is_tier_99`. Aggregate only within a "
+        f"`lane_id`: one log can serve several lanes. {_DERIVED}",
         key=("run_key",),
         computed=(
             _RUN_KEY,
             Column("filing_count", "int64", "Its rows in `results` and in `run_filings`.", required=True),
-            _flag("is_tier_95", "under the 95% accuracy tier"),
-            _flag("is_tier_99", "under the 99% accuracy tier"),
-            _flag("is_tier_99_9", "under the 99.9% accuracy tier"),
-            _flag("is_datacenter", "in the datacenter suite"),
-            _flag("is_edge", "in the edge suite"),
         ),
         copied=(
             *_RUN,
+            *_of("leaderboard", "place", "is_tier_95", "is_tier_99", "is_tier_99_9"),
+            *_of("leaderboard", "tokens_per_second_per_user", "concurrent_samples"),
             *_of("results", "run_id", "is_valid", "official_status", "samples_per_second", "tokens_per_second"),
             *_of("results", "latency_p99_ms", "ttft_p99_ms", "tpot_p99_ms", "power_watts", "joules_per_sample"),
             *_of("results", "node_count", "software", "run_started_at"),
@@ -92,8 +85,8 @@ MARTS = (
     ),
     Mart(
         "run_filings",
-        "One row is one result: one filing of a run. It holds no figures. Let it filter `runs` through `run_key`, to "
-        "slice by official benchmark name, system or public id and still count each run once.",
+        "One row is one result: one filing of a run of `runs`. It holds no figures. Let it filter `runs` through "
+        "`run_key`, to slice by official benchmark name, system or public id and still count each run once.",
         key=("result_id",),
         computed=(_RUN_KEY,),
         copied=_of(
@@ -111,17 +104,17 @@ MARTS = (
     Mart(
         "accelerator_history",
         "One row is an accelerator's best run in one lane and round, by samples/s per accelerator, among the runs of "
-        "`rankings`. Preview systems are included. From round to round the system, its size, the limits and the data "
-        f"set may differ: see `rule_changes`, and the source `progress` for like-for-like pairs. {_DERIVED}",
+        "`leaderboard`. From round to round the system, its size, its suite and the limits may differ: see "
+        f"`rule_changes`, and the source `progress` for like-for-like pairs. {_DERIVED}",
         key=("accelerator", "lane_id", "round"),
         computed=(Column("run_count", "int64", "The distinct runs that it is the best of.", required=True),),
         copied=(*_RUN, *_of("rounds", "rule_changes")),
     ),
     Mart(
         "best_runs",
-        "One row is an accelerator's best run in one lane, over all rounds. Two rows may be years of software apart: "
-        f"to compare accelerators, take one round of `accelerator_history`. {_DERIVED}",
-        key=("accelerator", "lane_id"),
+        "One row is an accelerator's best run of `leaderboard` in one lane, over all rounds. Two rows may be years of "
+        f"software apart: to compare accelerators, take one round of `accelerator_history`. {_DERIVED}",
+        key=("accelerator", "benchmark", "lane_id"),  # In an older release, one lane may hold two tasks.
         copied=_RUN,
         through="placed",
     ),

@@ -1,5 +1,5 @@
--- The filings that `runs` counts are all the rows of `results`.
-select counted.filings, filed.results
-from (select coalesce(sum(filing_count), 0) as filings from {{ ref('runs') }}) as counted
-cross join (select count(*) as results from {{ source('inferledger', 'results') }}) as filed
-where counted.filings <> filed.results
+-- The joins of `runs` lose no row of `leaderboard`, and repeat none.
+select modelled.runs as modelled_runs, published.runs as published_runs
+from (select count(*) as runs from {{ ref('runs') }}) as modelled
+cross join (select count(*) as runs from {{ source('inferledger', 'leaderboard') }}) as published
+where modelled.runs <> published.runs

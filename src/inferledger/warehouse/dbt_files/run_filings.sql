@@ -1,4 +1,6 @@
 select
-    concat(results.round, '|', results.lane_id, '|', results.run_id) as run_key,
+    runs.run_key,
     $columns
-from {{ source('inferledger', 'results') }} as results
+from {{ ref('runs') }} as runs
+join {{ source('inferledger', 'results') }} as results
+    on results.round = runs.round and results.lane_id = runs.lane_id and results.run_id = runs.run_id
