@@ -48,6 +48,15 @@ def test_the_pages_link_to_each_other_and_to_every_file(four, tmp_path):
     assert [link for link in links if not (f'id="{link[1:]}"' in page or (site / link).is_file())] == []
     assert all(f"<code>{name}</code></td>" in page for table in TABLES.values() for name in table.column_names)
     assert "A later column, it&#39;s {{ new }}." in page
+    assert re.findall(r"latest/(\w+)\.parquet", page)[:4] == [*["leaderboard"] * 3, "results"]
+
+
+def test_the_site_of_a_release_from_before_leaderboard_offers_only_the_files_that_it_has(four, tmp_path):
+    republish(four, leaderboard=None)
+    export(four, site := tmp_path / "site")
+    page = (site / "downloads.html").read_text()
+    assert "leaderboard.parquet" not in page + (site / "croissant.json").read_text()
+    assert "<code>inferledger load</code> adds it" in page
 
 
 def test_an_earlier_site_ends_up_as_a_new_one_and_keeps_a_users_files(four, tmp_path):

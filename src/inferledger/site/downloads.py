@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 
 from inferledger.analysis.caveats import NOT_VERIFIED, release_caveats
 from inferledger.release.dataset import Release
+from inferledger.schema import LEADERBOARD, RESULTS
 from inferledger.site.croissant import CROISSANT, croissant, title_of
 from inferledger.warehouse.layout import WarehouseTable
 
@@ -22,7 +23,7 @@ def downloads_page(release: Release, tables: list[WarehouseTable], site_url: str
     page = environment.from_string((files("inferledger.site") / DOWNLOADS).read_text(encoding="utf-8")).render(
         title=title_of(release),
         release=release,
-        tables=tables,
+        tables=sorted(tables, key=lambda table: (table.name != LEADERBOARD.name, table.name != RESULTS.name)),
         history=list(release.history()),
         pruned=release.dataset.retention()[1].pruned,
         caveats=list(release_caveats(release, [])),

@@ -14,7 +14,7 @@ from inferledger.site.downloads import DOWNLOADS, downloads_page
 from inferledger.site.privacy import require_publishable
 from inferledger.storage import LocalStore
 from inferledger.urls import redact
-from inferledger.warehouse.layout import layouts
+from inferledger.warehouse.layout import stored_layouts
 from inferledger.watch.hold import SIGHTINGS
 
 FRONT_PAGE = "index.html"
@@ -40,7 +40,7 @@ def write_site(
     require_earlier_copy(site, release)
     files = {name: release.read(name) for name in release.manifest.files} | {MANIFEST: release.manifest_bytes}
     require_publishable(release, include_unofficial=include_unofficial, include_local_paths=include_local_paths)
-    tables = layouts(release)
+    tables = stored_layouts(release)
     earlier = site.latest()
 
     store.write(_MARK, b"")
