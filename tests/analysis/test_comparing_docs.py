@@ -16,16 +16,18 @@ COMPARING = (DOCS / "comparing.md").read_text(encoding="utf-8")
 RECIPES = dict(re.findall(r"## (.*)\n(?s:.*?)```sql\n((?s:.*?))```", (DOCS / "recipes.md").read_text(encoding="utf-8")))
 
 ANSWERS = {
-    "The lanes of a round": ("runs", 7, 47),
-    "The best Available run on each accelerator": ("accelerator", "Fictional Nova", "NVIDIA B300 SXM 270GB"),
-    "Runs within a latency budget": ("accelerator", "Fictional Nova", "NVIDIA GB300"),
+    "The lanes of a round": ("runs", 7, 46),
+    "A lane, best first": ("accelerator_short_name", "Fictional Nova", "B300"),
+    "Cost, from your own prices": ("accelerator_short_name", "Fictional Nova", "MI355X"),
+    "The best Available run on each accelerator": ("accelerator_short_name", "Fictional Nova", "B300"),
+    "Runs within a latency budget": ("accelerator_short_name", "Fictional Nova", "GB300"),
     "Lane leaders, those in doubt first": ("round", "v6.0", "v5.1"),
     "The best rate over time": ("round", "v5.1", "v4.1"),
-    "Runs that tokens/s flatters": ("accelerator", "Imaginary Quill", "AMD Instinct MI300X 192GB"),
+    "Runs that tokens/s flatters": ("accelerator_short_name", "Imaginary Quill", "MI300X"),
     "How well the largest systems scale": ("accelerator_count", 72, 72),
     "What changed on the same accelerators": ("samples_change", approx(29.4 / 24.1 - 1), approx(1.887883)),
     "Whether Preview systems came back": ("matched_by", "system_id", "accelerator_and_count"),
-    "Energy per sample, from measured power": ("accelerator", "Imaginary Quill", "NVIDIA B200 SXM 180GB"),
+    "Energy per sample, from measured power": ("accelerator_short_name", "Imaginary Quill", "B200"),
 }
 """A column, and its value in the first row: on the demo's dataset, and on the corpus."""
 
@@ -50,6 +52,7 @@ def test_recipe_on_the_corpus(corpus_dataset, title):
 @pytest.mark.parametrize(
     ("title", "options"),
     [
+        ("A lane, best first", ""),
         ("The best Available run on each accelerator", "--best-per-accelerator"),
         ("Runs within a latency budget", "--max-ttft-ms 1000 --max-tpot-ms 100"),
     ],

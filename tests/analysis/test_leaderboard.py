@@ -107,3 +107,15 @@ def test_a_serving_run_has_its_speed_per_user_and_its_requests_in_flight(rounds)
         ("samples_per_second", None, None),
         ("mean_latency_ns", mean["source_path"], mean["source_line"]),
     ]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "pairs"),
+    [("datacenter", "edge", 0), ("edge", "datacenter", 0), ("datacenter,edge", "edge", 1), (None, "edge", 1)],
+)
+def test_progress_keeps_to_one_suite(rounds, earlier, later, pairs):
+    rounds.add("a", 80, model="resnet50", round="v5.1")
+    rounds.add("a", 90, model="resnet50")
+    inputs = rounds.inputs()
+    inputs["results"] = inputs["results"].with_columns(suite=pl.Series([earlier, later]))
+    assert derived_tables(inputs)["progress"].select("base_suite", "suite").rows() == [(earlier, later)] * pairs

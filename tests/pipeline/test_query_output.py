@@ -3,6 +3,7 @@ import json
 import pytest
 
 from inferledger.release.query import BATCH_ROWS
+from inferledger.schema import LEADERBOARD
 from support.cli import run
 
 
@@ -35,3 +36,15 @@ def test_a_late_failure_prints_no_csv(query):
 
 def test_one_format_at_a_time(query):
     assert "not both" in query("SELECT 1", "--csv", "--json", code=2).stderr
+
+
+@pytest.mark.parametrize("sql", ["DESCRIBE leaderboard", ' desc "Leaderboard";\n'])
+def test_describe_says_what_each_column_means(query, sql):
+    shown = [(row["column_name"], row["description"]) for row in json.loads(query(sql, "--json").stdout)]
+    assert shown == [(column.name, column.description) for column in LEADERBOARD.columns]
+
+
+def test_the_catalog_has_the_descriptions_as_comments(query):
+    sql = "SELECT comment FROM duckdb_views() WHERE view_name = 'leaderboard'"
+    assert json.loads(query(sql, "--json").stdout) == [{"comment": LEADERBOARD.description}]
+    assert "The tables are:" in query("DESCRIBE leaderbored", code=2).stderr

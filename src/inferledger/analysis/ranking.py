@@ -22,7 +22,6 @@ from inferledger.analysis.selection import (
     sound_runs,
 )
 from inferledger.derived.counting import IS_LATENCY_SCENARIO, LANE_MERIT, Runs, place_by
-from inferledger.derived.counting import best_first as best_first
 from inferledger.derived.fairness import LIMITS
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release

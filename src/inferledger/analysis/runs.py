@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from inferledger.derived.counting import Runs as Runs
 from inferledger.derived.fairness import with_conditions
 from inferledger.release.dataset import Release
 from inferledger.schema import RESULTS

@@ -10,8 +10,8 @@ import polars as pl
 from inferledger.analysis.absent import absent_accelerators
 from inferledger.analysis.caveats import doubts, release_caveats
 from inferledger.analysis.price_file import Prices
-from inferledger.analysis.ranking import best_first, require_one_lane
-from inferledger.analysis.runs import LANE_BENCHMARK, RATE, RUN_COLUMNS, Runs, read_results
+from inferledger.analysis.ranking import require_one_lane
+from inferledger.analysis.runs import LANE_BENCHMARK, RATE, RUN_COLUMNS, read_results
 from inferledger.analysis.scope import (
     described,
     every_round,
@@ -32,6 +32,7 @@ from inferledger.analysis.selection import (
     sound_runs,
     values_of,
 )
+from inferledger.derived.counting import Runs
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.schema.frames import LANE
@@ -151,7 +152,6 @@ def sizing_runs(selection: Selection, scope: pl.DataFrame, results: pl.DataFrame
         for name in ("lane_id", "workload")
     ]
     runs.keep(pl.all_horizontal(compares), "of earlier rounds that score this benchmark in another way (--round)")
-    runs.rows = best_first(runs.rows)
     return runs
 
 

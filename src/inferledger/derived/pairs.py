@@ -42,7 +42,10 @@ def progress(results: pl.DataFrame) -> pl.DataFrame:
     counted = results.filter(IS_MEASURED, HAS_COUNTED_ACCELERATORS).with_columns(MAXQ_MACHINE)
     rounds = best_runs(counted, [*_PROGRESS_SERIES, "round"]).sort("round_order")
     pairs = rounds.with_columns(base_result_id=pl.col("result_id").shift().over(_PROGRESS_SERIES))
-    return _beside_base(pairs, rounds).with_columns(
+    suites, base_suites = (pl.col(name).str.split(",") for name in ("suite", "base_suite"))
+    share_a_suite = (suites.list.set_intersection(base_suites).list.len() > 0).fill_null(True)  # v0.5 had no suites.
+    in_one_suite = _beside_base(pairs, rounds).filter(share_a_suite)
+    return in_one_suite.with_columns(
         score_change=pl.when(have_like_scores("base")).then(_ratio("score") - 1),
         samples_change=_ratio("samples_per_second") - 1,
         tokens_change=pl.when(count_tokens_alike("base")).then(_ratio("tokens_per_second") - 1),

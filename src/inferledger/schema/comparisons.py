@@ -139,8 +139,8 @@ SCALING = Table(
 PROGRESS = Table(
     "progress",
     "One row is an organization's best run on one accelerator and count, against its best in the last round of this "
-    "dataset that has one. The two share lane, power mode and latency limits. The files can't prove what caused a "
-    "change: hosts, cooling and tuning move with the software. Derived results are never paired. "
+    "dataset that has one. The two share lane, suite, power mode and latency limits. The files can't prove what "
+    "caused a change: hosts, cooling and tuning move with the software. Derived results are never paired. "
     f"{_LEFT_OUT} {_DERIVED}",
     key=("result_id",),
     columns=(
@@ -165,6 +165,8 @@ PROGRESS = Table(
         _RULE_CHANGES,
         Column("power_change", "float64", "The later measured power over the earlier, less 1."),
         *_of_both("base", "the base result"),
+        *_of_other("base", "the base result", "suite"),
+        *of_results("suite"),
     ),
 )
 

@@ -23,10 +23,16 @@ SYSTEMS = Table(
         shared.DECLARED_AVAILABILITY,
         shared.ACCELERATOR,
         shared.DECLARED_ACCELERATOR,
-        Column("accelerator_vendor", "string", "From the catalog."),
+        Column("accelerator_vendor", "string", "Who makes the accelerator, such as `NVIDIA`. From the catalog."),
         Column("accelerator_model", "string", "The short model name, such as `B300`, from the catalog."),
         Column("accelerator_form_factor", "string", "Such as `SXM` or `PCIe`, where it is known."),
-        Column("accelerator_memory_gb", "float64", "Of one accelerator.", label="Memory of one accelerator", unit="GB"),
+        Column(
+            "accelerator_memory_gb",
+            "float64",
+            "The memory of one accelerator.",
+            label="Memory of one accelerator",
+            unit="GB",
+        ),
         Column("declared_accelerator_memory", "string", "`accelerator_memory_capacity`, as the system file has it."),
         Column(
             "accelerator_power_cap_watts",
@@ -40,11 +46,13 @@ SYSTEMS = Table(
         Column("declared_accelerators_per_node", "string", "`accelerators_per_node`, as the system file has it."),
         shared.NODE_COUNT,
         shared.PER_ACCELERATOR_NOTE,
-        Column("host_processor", "string", "As declared."),
-        Column("host_processors_per_node", "int64", "As declared."),
+        Column("host_processor", "string", "The model of the host's processor, as declared."),
+        Column(
+            "host_processors_per_node", "int64", "How many processors one node has, as declared. It is sometimes wrong."
+        ),
         shared.SOFTWARE,
         Column("other_software", "string", "`other_software_stack`, as declared."),
-        Column("operating_system", "string", "As declared."),
+        Column("operating_system", "string", "The host's operating system, as declared."),
         Column("hardware_notes", "string", "`hw_notes`, as declared."),
         Column("software_notes", "string", "`sw_notes`, as declared."),
         shared.SOURCE_PATH.optional("The system file. Null where there is none."),
@@ -56,8 +64,18 @@ SYSTEMS = Table(
         Column("host_interconnect", "string", "What links an accelerator to its host, such as `PCIe` or `NVLink-C2C`."),
         Column("host_networking", "string", "The kinds of network, such as `Ethernet`. Several are joined by `+`."),
         Column("cooling", "string", "As declared, normalised.", allowed=("air", "liquid", "passive")),
-        Column("host_memory_gb", "float64", "As declared, with a TB as 1,024 GB.", label="Host memory", unit="GB"),
-        Column("host_cores_per_processor", "int64", "As declared. Some submitters give the total, or threads."),
+        Column(
+            "host_memory_gb",
+            "float64",
+            "The host's memory as declared, with a TB as 1,024 GB.",
+            label="Host memory",
+            unit="GB",
+        ),
+        Column(
+            "host_cores_per_processor",
+            "int64",
+            "The cores of one host processor, as declared. Some submitters give the total, or threads.",
+        ),
         Column(
             "accelerator_stated_watts",
             "float64",
@@ -155,7 +173,7 @@ COMPLIANCE = Table(
     key=("result_id", "test_name"),
     columns=(
         shared.RESULT_ID,
-        Column("test_name", "string", "Such as `TEST01`.", required=True),
+        Column("test_name", "string", "MLPerf's name for the test, such as `TEST01`.", required=True),
         shared.ROUND,
         Column(
             "verdict",

@@ -13,10 +13,10 @@ SOURCE_FILES = Table(
         Column("repository", "string", "The repository's name.", required=True),
         shared.SOURCE_COMMIT,
         Column("blob_id", "string", "Git's id of the content.", required=True),
-        Column("sha256", "string", "Of the content.", required=True),
-        Column("size_bytes", "int64", "Of the content.", unit="B", required=True),
+        Column("sha256", "string", "The SHA-256 hash of the file's bytes, in hexadecimal.", required=True),
+        Column("size_bytes", "int64", "The file's size.", unit="B", required=True),
         Column("file_role", "string", "What it was read as, such as `detail_log`.", required=True),
-        Column("permalink", "string", "Null unless the source has a web address."),
+        Column("permalink", "string", "A link to the file at that commit. Null unless the source has a web address."),
     ),
 )
 
@@ -28,7 +28,7 @@ LINEAGE = Table(
     columns=(
         shared.RESULT_ID,
         Column("column_name", "string", "The column of `results`.", required=True),
-        Column("input_index", "int64", "From 0.", required=True),
+        Column("input_index", "int64", "The input's position among those of its value, from 0.", required=True),
         shared.ROUND,
         Column(
             "input_kind",
@@ -43,7 +43,7 @@ LINEAGE = Table(
         shared.RAW_TEXT.optional(),
         shared.PATH.optional("The file, which joins to `source_files` with `round`."),
         Column("line", "int64", "The first line, counted as git does."),
-        Column("line_end", "int64", "The last line."),
+        Column("line_end", "int64", "The last line of an input that spans several; else `line` again."),
         shared.LOG_KEY.optional(),
         Column("formula", "string", "The SQL that computed the value. The same on each of its inputs."),
         Column("note", "string", "A correction's evidence, or how to read the input."),
@@ -75,7 +75,13 @@ FINDINGS = Table(
         shared.ROUND,
         Column("finding_id", "string", "A hash of the other columns.", required=True),
         Column("code", "string", "The kind of finding.", required=True),
-        Column("severity", "string", "Fixed for each code.", required=True, allowed=("error", "warning", "info")),
+        Column(
+            "severity",
+            "string",
+            "How grave the finding is. It is fixed for each code.",
+            required=True,
+            allowed=("error", "warning", "info"),
+        ),
         shared.RESULT_ID.optional("The result concerned. An unreadable one has no row in `results`."),
         shared.SYSTEM_KEY.optional("Set where the finding holds for a system, and so for all its results."),
         shared.PATH.optional("The file or directory concerned."),
@@ -95,7 +101,9 @@ CHANGES = Table(
         Column("row_key", "string", "The row's key; its parts are joined by `|`.", required=True),
         Column("column_name", "string", "The column that changed, or `*` for a whole row.", required=True),
         Column("round", "string", "The row's round. For a row that spans rounds, its `last_round`.", required=True),
-        Column("change_type", "string", "What happened.", required=True, allowed=("added", "removed", "changed")),
+        Column(
+            "change_type", "string", "What happened to the row.", required=True, allowed=("added", "removed", "changed")
+        ),
         Column("old_value", "string", "As text; for a removed row, the row as JSON."),
         Column("new_value", "string", "As text; for an added row, the row as JSON."),
         Column(

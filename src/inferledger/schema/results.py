@@ -1,10 +1,9 @@
 """The ``results`` table."""
 
-from inferledger.schema import shared
+from inferledger.schema import figures, shared
 from inferledger.schema.model import Column, Table
 
 SCENARIOS = ("Offline", "Server", "Interactive", "SingleStream", "MultiStream")
-_COMPARABLE = "per_accelerator_note IS NULL"
 
 _IDENTITY = (
     shared.RESULT_ID,
@@ -17,7 +16,7 @@ _IDENTITY = (
     Column(
         "model",
         "string",
-        "The model's directory, as in the path. An open result may have run another: see `model_variant`.",
+        "The submitter's name for the model's directory. An open result may have run another: see `model_variant`.",
         required=True,
     ),
     Column(
@@ -34,10 +33,28 @@ _IDENTITY = (
     shared.AVAILABILITY,
     shared.DECLARED_AVAILABILITY,
     shared.SOFTWARE,
-    Column("benchmark", "string", "The official name. In the open division it names the task only.", required=True),
+    Column(
+        "benchmark",
+        "string",
+        "The official name, with its accuracy tier, such as `llama2-70b-99`. In the open division it names the task "
+        "only.",
+        required=True,
+    ),
     Column("benchmark_family", "string", "The benchmark without its accuracy tier.", required=True),
-    Column("accuracy_tier", "string", "`95`, `99` or `99.9`, where the benchmark has tiers."),
-    Column("scenario", "string", "From the directory.", required=True, allowed=SCENARIOS),
+    Column(
+        "accuracy_tier",
+        "string",
+        "The percentage of the reference model's accuracy that the run has to keep: `95`, `99` or `99.9`. Null "
+        "where the benchmark has no tiers.",
+    ),
+    Column(
+        "scenario",
+        "string",
+        "How the queries arrive: all at once (Offline), at random under latency limits (Server, and Interactive with "
+        "tighter ones), or one after another and scored by latency (SingleStream and MultiStream).",
+        required=True,
+        allowed=SCENARIOS,
+    ),
     Column("harness", "string", "What timed the run.", required=True, allowed=("loadgen", "endpoints")),
 )
 
@@ -57,7 +74,9 @@ _SCORE = (
         "a measured `p90`, or an early-stopping estimate such as `p90_estimate`.",
         required=True,
     ),
-    Column("higher_is_better", "bool", "False for latencies.", required=True),
+    Column(
+        "higher_is_better", "bool", "Whether a higher `score` is the better one. False for latencies.", required=True
+    ),
     Column(
         "is_valid",
         "bool",
@@ -85,142 +104,16 @@ _SCORE = (
     ),
 )
 
-_RATES = (
-    Column(
-        "samples_per_second",
-        "float64",
-        "As measured (Server: completed). Null on latency scenarios.",
-        label="Samples/s, total",
-        unit="samples/s",
-    ),
-    Column(
-        "tokens_per_second",
-        "float64",
-        "Output tokens, as measured. Null on latency scenarios. Longer answers raise it.",
-        label="Tokens/s, total",
-        unit="tokens/s",
-    ),
-    Column("sample_count", "int64", "The samples of the timed run.", label="Samples in the timed run", unit="samples"),
-    Column(
-        "tokens_per_sample",
-        "float64",
-        "TOKENS_PER_SAMPLE of the accuracy run.",
-        label="Tokens per sample, accuracy run",
-        unit="tokens",
-    ),
-    Column(
-        "measured_tokens_per_sample",
-        "float64",
-        "The mean output length of the timed run.",
-        label="Tokens per sample",
-        unit="tokens",
-        formula="tokens_per_second / samples_per_second",
-    ),
-    Column(
-        "token_basis",
-        "string",
-        "Whether tokens were counted, are a constant per sample (gptj), or mean what each harness chose. Whisper "
-        "has both kinds: `counted` where the mean length is that of token ids, and `harness_defined` for words.",
-        allowed=("counted", "constant", "harness_defined"),
-    ),
-    Column(
-        "implied_samples_per_second",
-        "float64",
-        "The common shortcut, kept as a cross-check. Prefer `samples_per_second`.",
-        label="Samples/s implied by tokens",
-        unit="samples/s",
-        formula="tokens_per_second / tokens_per_sample",
-    ),
-    Column(
-        "reference_tokens_per_sample",
-        "float64",
-        "The benchmark's reference output length.",
-        label="Reference length",
-        unit="tokens",
-    ),
-    Column(
-        "normalized_tokens_per_second",
-        "float64",
-        "Tokens/s if every answer had the reference length.",
-        label="Tokens/s at the reference length",
-        unit="tokens/s",
-        formula="samples_per_second * reference_tokens_per_sample",
-    ),
-)
-
-_ACCELERATORS = (
-    shared.ACCELERATOR,
-    shared.DECLARED_ACCELERATOR,
-    shared.ACCELERATOR_COUNT,
-    shared.NODE_COUNT,
-    Column(
-        "samples_per_second_per_accelerator",
-        "float64",
-        "Derived here, and not verified by MLCommons.",
-        label="Samples/s per accelerator",
-        unit="samples/s",
-        formula="samples_per_second / accelerator_count",
-        only_where=_COMPARABLE,
-    ),
-    Column(
-        "tokens_per_second_per_accelerator",
-        "float64",
-        "Derived here, and not verified by MLCommons.",
-        label="Tokens/s per accelerator",
-        unit="tokens/s",
-        formula="tokens_per_second / accelerator_count",
-        only_where=_COMPARABLE,
-    ),
-    Column(
-        "accelerator_seconds_per_sample",
-        "float64",
-        "Accelerator time for one sample. Derived here, and not verified by MLCommons.",
-        label="Accelerator time per sample",
-        unit="s",
-        formula="accelerator_count / samples_per_second",
-        only_where=_COMPARABLE,
-    ),
-    shared.PER_ACCELERATOR_NOTE,
-)
-
-_LATENCY = (
-    Column(
-        "latency_p99_ms",
-        "float64",
-        "End to end, per query. Null in Offline and on derived results.",
-        label="p99 latency",
-        unit="ms",
-    ),
-    Column("ttft_p99_ms", "float64", "Time to first token. Null in Offline.", label="p99 TTFT", unit="ms"),
-    Column("tpot_p99_ms", "float64", "Time per output token. Null in Offline.", label="p99 TPOT", unit="ms"),
-    Column(
-        "latency_limit_ms",
-        "float64",
-        "The end-to-end limit, as logged; else the closed division's.",
-        label="Latency limit",
-        unit="ms",
-    ),
-    Column(
-        "ttft_limit_ms",
-        "float64",
-        "The TTFT limit, as logged; else the closed division's.",
-        label="TTFT limit",
-        unit="ms",
-    ),
-    Column(
-        "tpot_limit_ms",
-        "float64",
-        "The TPOT limit, as logged; else the closed division's.",
-        label="TPOT limit",
-        unit="ms",
-    ),
-)
-
 _QUALITY = (
     Column("precision", "string", "The weights' type as declared, normalised. Null where the files contradict it."),
     Column("declared_precision", "string", "`weight_data_types`, as the measurements file has it."),
     Column("accuracy_metric", "string", "The benchmark's headline metric. `accuracy` has the others."),
-    Column("accuracy_value", "float64", "Its value, on the scale of its bounds.", label="Headline accuracy"),
+    Column(
+        "accuracy_value",
+        "float64",
+        "The value of `accuracy_metric`, on the scale of its bounds.",
+        label="Headline accuracy",
+    ),
     Column(
         "accuracy_sample_count",
         "int64",
@@ -232,39 +125,6 @@ _QUALITY = (
         "meets_accuracy_target",
         "bool",
         "Whether every bound of the round is met. Only the closed division has to meet them.",
-    ),
-)
-
-_POWER = (
-    Column(
-        "power_watts",
-        "float64",
-        "Mean measured power of the whole system during the timed run.",
-        label="Measured power",
-        unit="W",
-    ),
-    Column(
-        "energy_per_query_joules",
-        "float64",
-        "The official figure of SingleStream and MultiStream.",
-        label="Energy per query",
-        unit="J",
-    ),
-    Column(
-        "joules_per_sample",
-        "float64",
-        "From measured power only. On latency scenarios, a query's energy over its samples.",
-        label="Energy per sample",
-        unit="J",
-        formula="power_watts / samples_per_second",
-    ),
-    Column(
-        "joules_per_token",
-        "float64",
-        "From measured power only.",
-        label="Energy per token",
-        unit="J",
-        formula="power_watts / tokens_per_second",
     ),
 )
 
@@ -327,26 +187,6 @@ _DECLARED = (
     shared.CAVEATS,
 )
 
-_SERVING = (
-    Column(
-        "tokens_per_second_per_user",
-        "float64",
-        "The speed at which 99 in 100 answers are written, or faster, after their first token. Null in Offline.",
-        label="Tokens/s per user",
-        unit="tokens/s",
-        formula="1000 / tpot_p99_ms",
-        only_where="tpot_p99_ms > 0",
-    ),
-    Column(
-        "concurrent_samples",
-        "float64",
-        "The requests in flight in the whole system, on average: samples/s times the mean latency in seconds. Null "
-        "outside Server and Interactive.",
-        label="Requests in flight",
-        unit="samples",
-    ),
-)
-
 RESULTS = Table(
     "results",
     "One row is one result directory, whether it is open, Preview, invalid or a second filing of one run. To count or "
@@ -356,15 +196,15 @@ RESULTS = Table(
     columns=(
         *_IDENTITY,
         *_SCORE,
-        *_RATES,
-        *_ACCELERATORS,
-        *_LATENCY,
+        *figures.RATES,
+        *figures.ACCELERATORS,
+        *figures.LATENCY,
         *_QUALITY,
-        *_POWER,
+        *figures.POWER,
         *_PROVENANCE,
         *_RUN,
         *_DECLARED,
-        *_SERVING,
+        *figures.SERVING,
     ),
 )
 

@@ -4,15 +4,45 @@ from inferledger.schema.model import Column
 
 RESULT_ID = Column("result_id", "string", "`<round>/<result_dir>`. It never moves, unlike a public id.", required=True)
 SYSTEM_KEY = Column("system_key", "string", "`<round>/<division>/<submitter>/<system_id>`.", required=True)
-ROUND = Column("round", "string", "The round, such as `v6.0`.", required=True)
-DIVISION = Column("division", "string", "As in the path.", required=True, allowed=("closed", "open", "network"))
-SUBMITTER = Column("submitter", "string", "The submitter's directory, as in the path.", required=True)
-SYSTEM_ID = Column("system_id", "string", "As in the path. It repeats across submitters.", required=True)
+ROUND = Column(
+    "round", "string", "The publication of MLPerf Inference, such as `v6.0`. There are about two a year.", required=True
+)
+DIVISION = Column(
+    "division",
+    "string",
+    "The rules that it was submitted under. A closed result runs the reference model, so hardware compares. An open "
+    "one may run any model. Network is closed, with the queries sent over a network.",
+    required=True,
+    allowed=("closed", "open", "network"),
+)
+SUBMITTER = Column(
+    "submitter",
+    "string",
+    "Who submitted it, as that round's directory spells the name. Across rounds, group by `organization`.",
+    required=True,
+)
+SYSTEM_ID = Column(
+    "system_id",
+    "string",
+    "The submitter's own name for the system's directory. Others may use it too, so join on `system_key`.",
+    required=True,
+)
 ORGANIZATION = Column("organization", "string", "The submitter under one name across rounds.", required=True)
-SYSTEM_NAME = Column("system_name", "string", "As declared. Never read an accelerator count from it.")
-SUITE = Column("suite", "string", "`datacenter`, `edge` or `datacenter,edge`.")
+SYSTEM_NAME = Column(
+    "system_name", "string", "What the submitter calls the system. Never read an accelerator count from it."
+)
+SUITE = Column(
+    "suite",
+    "string",
+    "The class of system that it was submitted as: `datacenter`, `edge` or `datacenter,edge`. Each has its own "
+    "benchmarks and scenarios, and some are in both. Null in v0.5, which had no suites.",
+)
 AVAILABILITY = Column(
-    "availability", "string", "The system's status, normalised.", allowed=("available", "preview", "rdi")
+    "availability",
+    "string",
+    "Whether the system could be bought or rented when it was submitted (available), was soon to be (preview), or is "
+    "for research, development or internal use (rdi).",
+    allowed=("available", "preview", "rdi"),
 )
 DECLARED_AVAILABILITY = Column("declared_availability", "string", "`status`, as the system file has it.")
 SOFTWARE = Column("software", "string", "The declared framework. Null for a placeholder.")
@@ -24,7 +54,10 @@ ACCELERATOR = Column(
 )
 DECLARED_ACCELERATOR = Column("declared_accelerator", "string", "`accelerator_model_name`, as the system file has it.")
 ACCELERATOR_COUNT = Column(
-    "accelerator_count", "int64", "The true total over all nodes; 0 for CPU-only.", label="Accelerators"
+    "accelerator_count",
+    "int64",
+    "How many accelerators the system has, over all its nodes. 0 for a CPU-only system.",
+    label="Accelerators",
 )
 NODE_COUNT = Column("node_count", "int64", "The declared number of nodes.", label="Nodes")
 PER_ACCELERATOR_NOTE = Column(
@@ -61,7 +94,7 @@ TIER_FLAGS = (
     _flag("is_tier_99", "under the 99% accuracy tier", "False where the benchmark has no tiers."),
     _flag("is_tier_99_9", "under the 99.9% accuracy tier", "False where the benchmark has no tiers."),
 )
-PATH = Column("path", "string", "Within the round's repository.", required=True)
+PATH = Column("path", "string", "The file's path within the round's repository.", required=True)
 SOURCE_PATH = Column("source_path", "string", "The file that the value was read from.", required=True)
 SOURCE_LINE = Column("source_line", "int64", "Its line in that file, counted as git does.", required=True)
 SOURCE_COMMIT = Column("source_commit", "string", "The commit that was read. Null for a plain folder.")

@@ -16,12 +16,15 @@ from inferledger_cli.output import print_json_rows, print_table
 def command(sql: str, as_csv: bool, dataset: str, release_id: str | None, as_json: bool) -> None:
     """Run SQL over a release's tables, with DuckDB.
 
+    Start from the table leaderboard. SHOW TABLES lists the others, and DESCRIBE says what each column of one means.
+
     release_history and change_history cover all releases up to this one. Give - to read the SQL from standard
     input. The table rounds numbers for reading; --json and --csv don't, and they suit answers of any size.
 
     \b
-    Example:
-      inferledger query "SELECT round, count(*) FROM results GROUP BY ALL ORDER BY ALL"
+    Examples:
+      inferledger query "DESCRIBE leaderboard"
+      inferledger query "SELECT round, count(*) FROM leaderboard GROUP BY ALL ORDER BY ALL"
     """
     import inferledger
     from inferledger.release.query import run_query

@@ -60,6 +60,7 @@ export function peculiarities(item) {
   const status = AVAILABILITY[item.availability];
   return [
     item.availability !== "available" && [status ?? "Availability unknown", status],
+    (item.system ?? item).suite === "edge" && ["Edge", "edge suite"],
     item.power_mode && !item.accelerator?.includes(item.power_mode) && [item.power_mode, "power mode"],
     item.derived_from_scenario && [`Derived from ${item.derived_from_scenario}`, "derived result"],
     item.is_valid === false && ["Not valid", null, "error"],

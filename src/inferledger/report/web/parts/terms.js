@@ -28,6 +28,7 @@ export const TERMS = {
   "open division":
     "Submitters may change or replace the model, so a result says as much about the model as the system.",
   "network division": "The closed division's rules, with the queries sent to the system over a network.",
+  "edge suite": "The system was submitted as an edge device only. Some benchmarks no longer have datacenter results.",
   Available: "The system could be bought or rented when it was submitted.",
   Preview: "The system was not yet on sale, and has to come back as Available in the next round.",
   RDI: "Research, development or internal: a prototype, or a system that is not for sale.",

@@ -106,7 +106,8 @@ function roundsCard(bests) {
       const run = runs.find((other) => other.round === round);
       const figure = number(run, RATE);
       figure.dataset.tip = tipOf(run);
-      return [caveatSign(run), figure, meter(run, run[RATE] / highest(runs.map((other) => other[RATE])))];
+      const share = run[RATE] / highest(runs.map((other) => other[RATE]));
+      return [caveatSign(run), figure, meter(run, share), remarks(badges(run))];
     },
   });
   const name = ([run]) => [laneText(run.lane), run.workload].filter(Boolean).join(", on ");
