@@ -40,7 +40,12 @@ def some_accelerators(text: str, known: Collection[str]) -> list[str]:
 def one_accelerator(text: str, known: Collection[str]) -> str:
     """The one product that a name means. A variant in brackets, such as a power cap, has to be named."""
     covered = some_accelerators(text, known)
-    names = covered if len(covered) == 1 else products_called(text, known) or covered
+    if len(covered) == 1:
+        return covered[0]
+    if _of_family(text, known):
+        products = [name for name in covered if "(" not in name] or covered
+        raise UsageError(f"{text!r} is a family of accelerators. Give one of its products:{listed(products)}")
+    names = products_called(text, known) or covered
     if len(names) > 1:
         raise UsageError(f"{text!r} could be several accelerators. Give one of them:{listed(names)}")
     return names[0]
@@ -53,21 +58,50 @@ def listed(names: Sequence[str]) -> str:
 
 
 def accelerators_called(text: str, known: Collection[str]) -> list[str]:
-    """All that a name covers: ``H200`` is the SXM and the NVL, and never the GH200."""
-    exact = [name for name in known if folded(name) == folded(text)]
-    return sorted(exact or accelerators_with_words(text, known) or products_called(text, known))
+    """All that a name covers: ``H200`` is the SXM and the NVL, and never the GH200. ``Hopper`` is all three."""
+    if exact := _named_exactly(text, known):
+        return exact
+    return sorted({*_of_family(text, known), *accelerators_with_words(text, known)} or products_called(text, known))
+
+
+def _named_exactly(text: str, known: Collection[str]) -> list[str]:
+    """By the canonical name, or else by the short name, with or without the vendor."""
+    from inferledger.catalog.accelerators import identify_accelerator
+    from inferledger.catalog.short_names import short_names
+
+    typed = folded(text)
+    if exact := [name for name in known if folded(name) == typed]:
+        return sorted(exact)
+    return sorted(
+        name
+        for name, short_name in short_names(known).items()
+        if typed in (folded(short_name), folded(f"{identify_accelerator(name).vendor or ''} {short_name}"))
+    )
+
+
+def _of_family(text: str, known: Collection[str]) -> list[str]:
+    """A family goes by its name or by that name's first word, as ``Ada`` does, with or without the vendor."""
+    from inferledger.catalog.accelerators import identify_accelerator
+
+    members = []
+    for name in known:
+        product = identify_accelerator(name)
+        spellings = (product.family, product.family.split()[0]) if product.family else ()
+        if folded(text).removeprefix(folded(product.vendor or "")) in map(folded, spellings):
+            members.append(name)
+    return members
 
 
 def products_called(text: str, known: Collection[str]) -> list[str]:
     """Those that may be the one product that a name means. Words alone would take an RTX 6000 for an RTX PRO 6000."""
     from inferledger.catalog.accelerators import identify_accelerator
 
-    if exact := [name for name in known if folded(name) == folded(text)]:
-        return sorted(exact)
+    if exact := _named_exactly(text, known):
+        return exact
     meant = identify_accelerator(text)
     if meant.kind != "single":
         return []
-    if meant.name and meant.name in known and (meant.form_factor or meant.memory_gb):
+    if meant.name and meant.name in known and not meant.is_vague:
         return [meant.name]
     products = {name: identify_accelerator(name) for name in known}
     if not meant.known:
