@@ -79,7 +79,6 @@ def test_each_way_in_which_a_run_is_unlike_an_official_one_is_named(placed):
     placement = placed({DETAIL: detail_log(odd)})
     assert unlike(placement) == {
         "is_valid": False,
-        "min_duration_ms": 60_000,
         "ttft_limit_ms": 3000,
         "ttft_p99_ms": 2500,
         "measured_tokens_per_sample": 20,

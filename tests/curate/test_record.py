@@ -53,7 +53,7 @@ def test_every_value_of_the_record_leads_to_its_line():
         "run_started_at": (datetime(2030, 1, 15, 12, tzinfo=UTC), "2030-01-15T12:00:00Z"),
         "loadgen_version": ("6.0.0", "6.0.0 @"),
         "target_samples_per_second": (101, "effective_target_qps"),
-        "min_duration_ms": (60_000, "effective_min_duration_ms"),
+        "min_duration_ms": (600_000, "effective_min_duration_ms"),
         "weights": ("w.bin", "w.bin"),
         "weight_transformations": ("none", "weight_transformations"),
         "input_precision": ("int32", "INT32"),
@@ -85,7 +85,7 @@ def test_a_free_text_log_gives_the_start_and_the_summary_the_settings():
     )
     row = only_row(files, "v0.7")
     assert (row["loadgen_version"], row["run_started_at"]) == (".5a1", datetime(2020, 9, 16, 17, 38, 18, tzinfo=UTC))
-    assert (row["min_duration_ms"], row["source_path"]) == (60_000, f"{directory}/{SUMMARY}")
+    assert (row["min_duration_ms"], row["source_path"]) == (600_000, f"{directory}/{SUMMARY}")
 
 
 def test_settings_that_say_nothing_are_null():
@@ -93,7 +93,7 @@ def test_settings_that_say_nothing_are_null():
     files = result(directory, Run("SingleStream"))
     files[f"{directory}/{DETAIL}"] = files[f"{directory}/{DETAIL}"].replace("2030-01-15T12:00:00Z", "yesterday")
     row = only_row(files)
-    assert (row["run_started_at"], row["target_samples_per_second"], row["min_duration_ms"]) == (None, None, 60_000)
+    assert (row["run_started_at"], row["target_samples_per_second"], row["min_duration_ms"]) == (None, None, 600_000)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,8 @@
 """Benchmarks: which one a model directory is, and what holds for it in a round."""
 
-from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from functools import cache
-from typing import Literal, TypeVar
+from typing import Literal
 
 import msgspec
 
@@ -12,9 +11,8 @@ from inferledger.catalog.loader import Entry, load
 from inferledger.catalog.rounds import rules_round
 from inferledger.catalog.tasks import tasks
 from inferledger.errors import CatalogError
-from inferledger.rounds import round_number
+from inferledger.rounds import in_force, round_number
 
-T = TypeVar("T")
 LatencyMetric = Literal["end_to_end", "ttft", "tpot"]
 
 
@@ -118,7 +116,7 @@ def benchmark_for(round_name: str, model: str, mapped_to: str | None = None) -> 
     if name is None:
         return _unknown((mapped_to or model).strip())
     family, tier, facts = _official_names()[name]
-    task_name = _in_force(facts.names_of_tasks, round_name) or facts.lane or family
+    task_name = in_force(facts.names_of_tasks, round_name) or facts.lane or family
     return Benchmark(
         name=name,
         family=family,
@@ -126,9 +124,9 @@ def benchmark_for(round_name: str, model: str, mapped_to: str | None = None) -> 
         lane=task_name if facts.tiers_score_alike or not tier else f"{task_name}-{tier}",
         known=True,
         facts=facts,
-        scores=_in_force(facts.scores, round_name) or {},
-        reference_tokens=_in_force(facts.reference_tokens, round_name),
-        bounds=_in_force(targets().get(name, {}), round_name) or {},
+        scores=in_force(facts.scores, round_name) or {},
+        reference_tokens=in_force(facts.reference_tokens, round_name),
+        bounds=in_force(targets().get(name, {}), round_name) or {},
     )
 
 
@@ -148,8 +146,3 @@ def _official_or_alias(era: str, name: str) -> str | None:
 def _first_match(rules: list[_NameRule], era: str, name: str) -> str | None:
     matches = (rule for rule in rules if any(fnmatchcase(name, pattern) for pattern in rule.patterns))
     return next((rule.benchmark for rule in matches if rule.covers(era)), None)
-
-
-def _in_force(by_round: Mapping[str, T], round_name: str) -> T | None:
-    started = [name for name in by_round if round_number(name) <= round_number(round_name)]
-    return by_round[max(started, key=round_number)] if started else None

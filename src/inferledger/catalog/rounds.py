@@ -24,6 +24,8 @@ class ScoreRule(Entry, frozen=True):
     statistic: str
     samples_per_query: int | None = None
     """For a derived MultiStream result, how many logged queries make one of its own."""
+    percentile: float | None = None
+    """For an early-stopping estimate, the percentile that LoadGen must be set to."""
 
 
 class RoundRules(Entry, frozen=True):

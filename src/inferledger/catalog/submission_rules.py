@@ -1,14 +1,30 @@
 """What marks a round, or a single run, as an official one."""
 
 from functools import cache
+from typing import NamedTuple
 
 from inferledger.catalog.loader import Entry, load
-from inferledger.rounds import round_number
+from inferledger.rounds import in_force, round_number
+
+
+class RunRules(NamedTuple):
+    """The settings that the rules fix for one kind of timed run. None where they fix nothing."""
+
+    min_duration_ms: int | None
+    min_samples: int | None
+    min_distinct_samples: int | None
+    samples_per_query: int | None
+    load_pattern: str | None
 
 
 class _File(Entry, frozen=True):
     first_round_with_table: str
+    without_min_duration: list[str]
     min_duration_ms: dict[str, int]
+    multistream_samples: dict[str, int]
+    load_patterns: dict[str, str]
+    min_offline_samples: dict[str, int]
+    min_distinct_samples: dict[str, dict[str, int]]
 
 
 @cache
@@ -20,7 +36,24 @@ def publishes_table(round_name: str) -> bool:
     return round_number(round_name) >= round_number(_file().first_round_with_table)
 
 
-def min_duration_ms(round_name: str) -> int:
-    changes = sorted(_file().min_duration_ms, key=round_number)
-    started = [name for name in changes if round_number(name) <= round_number(round_name)]
-    return _file().min_duration_ms[started[-1] if started else changes[0]]
+def pattern_scenario(load_pattern: str) -> str | None:
+    """The scenario that one of the endpoints harness's load patterns shows, if it shows one."""
+    return next((scenario for scenario, name in _file().load_patterns.items() if name == load_pattern.lower()), None)
+
+
+def min_duration_ms(round_name: str, family: str) -> int | None:
+    return None if family in _file().without_min_duration else in_force(_file().min_duration_ms, round_name)
+
+
+@cache
+def run_rules(round_name: str, family: str, logged_scenario: str, *, is_closed: bool) -> RunRules:
+    """The open division may use other data, so the counts of samples bind only the closed one."""
+    rules = _file()
+    distinct_samples = in_force(rules.min_distinct_samples, round_name) or {}
+    return RunRules(
+        min_duration_ms=min_duration_ms(round_name, family),
+        min_samples=rules.min_offline_samples.get(family) if is_closed and logged_scenario == "Offline" else None,
+        min_distinct_samples=distinct_samples.get(family) if is_closed else None,
+        samples_per_query=in_force(rules.multistream_samples, round_name) if logged_scenario == "MultiStream" else None,
+        load_pattern=rules.load_patterns.get(logged_scenario),
+    )

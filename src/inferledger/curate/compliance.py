@@ -24,6 +24,8 @@ def add_compliance(draft: Draft) -> None:
         outcomes = {part: _printed(part, path, draft.read(path)) for part, path in scripts.items()}
         if test == "TEST01":
             outcomes = _test01(draft, parts, outcomes)
+        elif test.startswith("TEST04") and outcomes and (not_run := _caching_test_not_run(draft)):
+            outcomes = {part: not_run if each.verdict == "pass" else each for part, each in outcomes.items()}
         if not outcomes:
             continue
         worst = min(outcomes.values(), key=lambda outcome: _WORST_FIRST.index(outcome.verdict))
@@ -44,6 +46,17 @@ def _printed(part: str, path: str, said: dict[str, Reading]) -> _Outcome:
     if "check_passed" in said and "complete" in said:
         return _Outcome("pass", f"the {part} checks completed, and none failed", path, said["complete"])
     return _Outcome("inconclusive", f"the {part} check printed no verdict", path)
+
+
+def _caching_test_not_run(draft: Draft) -> _Outcome | None:
+    """TEST04's script compares two rates, and so passes an ordinary run too. One run that repeated a sample will do."""
+    runs = {path: draft.read(path) for path in draft.paths.caching_runs}
+    if any("repeated" in said for said in runs.values()):
+        return None
+    for path, said in runs.items():
+        if setting := said.get("nothing_repeated"):
+            return _Outcome("inconclusive", "the test's run repeated no sample", path, setting)
+    return None
 
 
 def _test01(draft: Draft, parts: dict[str, str], outcomes: dict[str, _Outcome]) -> dict[str, _Outcome]:

@@ -74,6 +74,7 @@ class Draft:
         self, result_id: str, paths: ResultFiles, benchmark: Benchmark, files: ParsedRound, findings: Findings
     ) -> None:
         self.result_id = result_id
+        self.round = findings.round
         self.paths = paths
         self.benchmark = benchmark
         self.files = files

@@ -3,6 +3,8 @@
 import math
 
 from inferledger.catalog.rounds import ScoreRule, score_rule
+from inferledger.catalog.submission_rules import pattern_scenario
+from inferledger.curate.departures import TimedRun, report_departures
 from inferledger.curate.draft import Derivation, Draft, UnreadableResultError
 from inferledger.curate.latencies import add_endpoints_latencies
 from inferledger.curate.run_log import RunLog, as_logged, set_score
@@ -12,7 +14,6 @@ _WINDOW = "legacy_loadgen_window_duration_ns"
 _TOKENS = "output_sequence_lengths.total"
 _COUNTED = {"qps": "n_samples_completed", "tps": f'"{_TOKENS}"'}
 _MEAN_LATENCY = ScoreRule('"latency.avg" / 1e6', "ms", "mean")
-PATTERN_SCENARIOS = {"max_throughput": "Offline", "poisson": "Server"}
 
 
 def add_endpoints_run(draft: Draft) -> None:
@@ -27,7 +28,7 @@ def add_endpoints_run(draft: Draft) -> None:
 
     is_rate = draft.scenario not in ("SingleStream", "MultiStream")
     samples, tokens = _rate_formula(draft, log, "qps"), _rate_formula(draft, log, "tps")
-    has_tokens = _number(log, "tps" if "tps" in log else _TOKENS) != 0 and ("tps" in log or _TOKENS in log)
+    has_tokens = log.number("tps" if "tps" in log else _TOKENS) != 0 and ("tps" in log or _TOKENS in log)
     rule = _rate_rule(draft, logged, samples, tokens, has_tokens=has_tokens) if is_rate else _MEAN_LATENCY
     set_score(draft, rule, log.score(rule.formula), logged if is_derived else None)
     draft.cells |= {"harness": "endpoints", "run_id": draft.files.blob_ids[path]}
@@ -43,30 +44,25 @@ def add_endpoints_run(draft: Draft) -> None:
             log.trace("tokens_per_second", tokens)
         else:
             log.trace("measured_tokens_per_sample", '"output_sequence_lengths.avg"')
-    if not is_derived:
-        add_endpoints_latencies(draft, log)
-
-
-def _number(log: RunLog, name: str) -> float | None:
-    value = log.get(name)
-    return value.input_value if value else None
+    latencies = {} if is_derived else add_endpoints_latencies(draft, log)
+    run = TimedRun(draft.round, draft.benchmark, draft.is_closed, draft.scenario, logged, log, latencies)
+    report_departures(draft, run)
 
 
 def _logged_scenario(draft: Draft, log: RunLog) -> str:
     """What the load pattern shows, or else the directory's word."""
-    pattern = log.get("run_config.load_pattern.type")
-    if pattern and (scenario := PATTERN_SCENARIOS.get((pattern.raw_text or "").lower())):
+    if scenario := pattern_scenario(log.text("run_config.load_pattern.type")):
         return scenario
-    if _number(log, "run_config.load_pattern.target_concurrency") == 1:
+    if log.number("run_config.load_pattern.target_concurrency") == 1:
         return "SingleStream"
     return as_logged(draft.scenario)
 
 
 def _rate_formula(draft: Draft, log: RunLog, name: str) -> str:
     """The stated rate, or the harness's own rule for it where the file states none."""
-    counted, span = _COUNTED[name], _WINDOW if _number(log, _WINDOW) else "duration_ns"
+    counted, span = _COUNTED[name], _WINDOW if log.number(_WINDOW) else "duration_ns"
     left_out = 1 if (name, span) == ("qps", _WINDOW) else 0
-    count, nanoseconds = _number(log, counted.strip('"')), _number(log, span)
+    count, nanoseconds = log.number(counted.strip('"')), log.number(span)
     if (stated := log.get(name)) is None:
         if left_out and (count or 0) <= left_out:
             return name

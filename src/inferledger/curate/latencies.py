@@ -1,9 +1,10 @@
-"""A run's latency statistics and limits, and whether it kept its bounds."""
+"""A run's latency statistics and limits."""
 
 import re
 from collections.abc import Callable
 from functools import lru_cache
 
+from inferledger.curate.departures import Latencies
 from inferledger.curate.draft import LARGEST_VALUE, Derivation, Draft, Input, file_input, is_positive
 from inferledger.curate.run_log import RunLog
 from inferledger.harness.records import Reading
@@ -53,15 +54,15 @@ def _endpoints_statistic(name: str, scenario: str) -> _Key | None:
     return metric, f"p{float(percentile):g}{'_estimate' if early_stopping else ''}"
 
 
-def add_loadgen_latencies(draft: Draft, log: RunLog, scenario: str) -> None:
-    _add(draft, log, scenario, _loadgen_statistic)
+def add_loadgen_latencies(draft: Draft, log: RunLog, scenario: str) -> Latencies:
+    return _add(draft, log, scenario, _loadgen_statistic)
 
 
-def add_endpoints_latencies(draft: Draft, log: RunLog) -> None:
-    _add(draft, log, draft.scenario, _endpoints_statistic)
+def add_endpoints_latencies(draft: Draft, log: RunLog) -> Latencies:
+    return _add(draft, log, draft.scenario, _endpoints_statistic)
 
 
-def _add(draft: Draft, log: RunLog, scenario: str, statistic_of: Callable[[str, str], _Key | None]) -> None:
+def _add(draft: Draft, log: RunLog, scenario: str, statistic_of: Callable[[str, str], _Key | None]) -> Latencies:
     seen: set[_Key] = set()
     found: dict[_Key, tuple[str, str | None, Reading]] = {}
     for path, values in log.sources:
@@ -74,13 +75,14 @@ def _add(draft: Draft, log: RunLog, scenario: str, statistic_of: Callable[[str, 
                 draft.usable(file_input(name, path, reading))
             elif key[1] != "limit" or is_positive(number):  # LoadGen writes 0 for no limit.
                 found[key] = name, path, reading
+    _drop_unmeasured(found)
     _drop_overflowed_means(draft, found)
     draft.rows["latencies"] += (
         (draft.result_id, *key, (reading.number or 0) / 1e6, reading.key, reading.text, path, reading.line)
         for key, (_, path, reading) in found.items()
     )
     if scenario == "Offline":
-        return
+        return {}
     bounds = draft.benchmark.facts.limits_ms.get(draft.scenario, {}) if draft.is_closed else {}
     for metric, prefix in _COLUMN_PREFIXES.items():
         for statistic in ("p99", "limit"):
@@ -90,9 +92,15 @@ def _add(draft: Draft, log: RunLog, scenario: str, statistic_of: Callable[[str, 
     for metric, bound in bounds.items():
         rule = Input("catalog", "limit_ms", bound, note=f"the closed division's bound for {draft.benchmark.family}")
         draft.traces.setdefault(f"{_COLUMN_PREFIXES[metric]}_limit_ms", Derivation([rule]))
-    if draft.is_closed:
-        logged = {key[0]: (reading.number or 0) / 1e6 for key, (_, _, reading) in found.items() if key[1] == "limit"}
-        _check_bounds(draft, found, {str(metric): bound for metric, bound in bounds.items()} or logged)
+    judged = ("limit", f"p{draft.benchmark.facts.limit_percentile}")
+    return {key: file_input(*value) for key, value in found.items() if key[1].removesuffix("_estimate") in judged}
+
+
+def _drop_unmeasured(found: dict[_Key, tuple[str, str | None, Reading]]) -> None:
+    """Nothing takes no time. LoadGen logs zeros throughout for a system that never reports its first token."""
+    measured = {metric for (metric, statistic), value in found.items() if statistic != "limit" and value[2].number}
+    for key in [key for key in found if key[0] not in measured and key[1] != "limit"]:
+        del found[key]
 
 
 def _drop_overflowed_means(draft: Draft, found: dict[_Key, tuple[str, str | None, Reading]]) -> None:
@@ -103,14 +111,3 @@ def _drop_overflowed_means(draft: Draft, found: dict[_Key, tuple[str, str | None
             del found[metric, "mean"]
             message = f"{mean.key} is {mean.text[:40]}, under half the median of {median.text[:40]}"
             draft.find("mean_latency_impossible", message, path, mean.line)
-
-
-def _check_bounds(draft: Draft, found: dict[_Key, tuple[str, str | None, Reading]], bounds: dict[str, float]) -> None:
-    """The checker tests the early-stopping estimate where a file has one."""
-    tail = f"p{draft.benchmark.facts.limit_percentile}"
-    for metric, bound in bounds.items():
-        if measured := found.get((metric, f"{tail}_estimate")) or found.get((metric, tail)):
-            _, path, reading = measured
-            if (milliseconds := (reading.number or 0) / 1e6) > bound:
-                message = f"{tail} {metric} is {milliseconds:,.2f} ms, over the bound of {bound:,g} ms"
-                draft.find("latency_bound_missed", message, path, reading.line)

@@ -44,6 +44,7 @@ _NOT_PERFORMANCE = re.compile(r"(?:^|/)(?:test[_\d]|compliance/|audit/|accuracy/
 _TEST_FILE = re.compile(
     r"(?:compliance/)?(test\d\d(?:-[ab])?)/(?:verify_(\w+?)(?:_output)?|accuracy/(baseline|compliance)_accuracy)\.txt"
 )
+_CACHING_RUN = re.compile(r"(?:compliance/)?test04(?:-b)?/(?:[^/]+/)*mlperf_log_summary\.txt")
 _ENDPOINTS_AUDITS = {"audit/audit_output_caching_test.json": ("TEST04", "output_caching")}
 _PADDED_SLASH = re.compile(r"\s*/\s*")
 
@@ -73,6 +74,8 @@ class ResultFiles(msgspec.Struct, array_like=True):
     measurements: list[str] = []
     compliance: dict[str, dict[str, str]] = {}
     """By test, then by part: ``accuracy``, ``performance``, ``baseline`` and so on."""
+    caching_runs: list[str] = []
+    """The summaries of TEST04's runs that are meant to repeat one sample."""
 
 
 class Layout(msgspec.Struct):
@@ -198,6 +201,8 @@ def _find_the_rest(result: ResultFiles, folder: _Folder, rules: RoundRules, inde
     for name, path in (index.compliance.get(place, {}) | folder).items():
         if match := _TEST_FILE.fullmatch(name):
             result.compliance.setdefault(match[1].upper(), {}).setdefault(match[2] or match[3], path)
+        elif _CACHING_RUN.fullmatch(name):
+            result.caching_runs.append(path)
         elif result.endpoints_summary and name in _ENDPOINTS_AUDITS:
             test, part = _ENDPOINTS_AUDITS[name]
             result.compliance.setdefault(test, {})[part] = path
@@ -231,6 +236,8 @@ def _roles(result: ResultFiles) -> dict[str, Role]:
         roles |= {run.summary: "summary_log", run.detail: "detail_log", run.free_text: "free_text_log"}
     for path in result.measurements:
         roles[path] = "measurements"
+    for path in result.caching_runs:
+        roles[path] = "compliance"
     for parts in result.compliance.values():
         for part, path in parts.items():
             verdict: Role = "endpoints_audit" if fold(path).endswith(".json") else "compliance"

@@ -1,13 +1,16 @@
 """Scoring a LoadGen result, and taking its rates."""
 
-from inferledger.catalog.rounds import RoundRules, ScoreRule, derived_rule, score_rule
+from msgspec.structs import replace
+
+from inferledger.catalog.rounds import RoundRules, ScoreRule, derived_rule, formula_inputs, score_rule
+from inferledger.curate.departures import Latencies, TimedRun, report_departures, target_percentile
 from inferledger.curate.draft import Derivation, Draft, UnreadableResultError
+from inferledger.curate.invalid_runs import early_stopping_said, why_invalid
 from inferledger.curate.latencies import add_loadgen_latencies
 from inferledger.curate.layout import RunFiles, scenario_named
 from inferledger.curate.power import add_power
 from inferledger.curate.run_log import RunLog, as_logged, set_score
 from inferledger.curate.run_settings import add_loadgen_settings
-from inferledger.harness.loadgen_detail import FIRST_ERROR
 from inferledger.harness.records import Reading
 
 _SAMPLE_RATES = {"Offline": "result_samples_per_second", "Server": "result_completed_samples_per_sec"}
@@ -32,10 +35,14 @@ def add_loadgen_run(draft: Draft, rules: RoundRules) -> None:
     logged = _logged_scenario(runs[0][1])
     is_derived = logged != as_logged(draft.scenario)
     rule = _rule(draft, rules, runs[0][1], logged, is_derived=is_derived)
-    scores = [log.score(rule.formula) for _, log in runs]
+    scores = [_score(log, rule) for _, log in runs]
     lowest = min(range(len(runs)), key=lambda index: scores[index].inputs[0].input_value or 0)
     files, log = runs[lowest]
     score = scores[0] if len(runs) == 1 else _lowest_of(scores, lowest)
+    # A derived score comes from an estimate whose percentile is fixed.
+    score_percentile = None if is_derived else rule.percentile
+    if score_percentile and (percentile := target_percentile(log)):
+        rule = replace(rule, statistic=f"p{percentile:g}_estimate")
     set_score(draft, rule, score, logged if is_derived else None)
 
     log_path = files.summary or files.detail or ""
@@ -47,17 +54,29 @@ def add_loadgen_run(draft: Draft, rules: RoundRules) -> None:
         draft.find("unusual_layout", "the log is not in a run_1 directory", log_path)
 
     _add_validity(draft, [log for _, log in runs])
-    if rules.rejects_logged_errors and (error := log.get(FIRST_ERROR)):
-        said = f"{error.log_key}: {error.raw_text}" if error.raw_text else error.log_key
-        draft.find("loadgen_error", f"LoadGen logged an error ({said!s:.200})", error.path, error.line)
     add_loadgen_settings(draft, log)
     draft.trace_count("sample_count", log.derivation(_SAMPLE_COUNTS[logged]))
+    latencies: Latencies = {}
     if not is_derived:
         _add_rates(draft, log, logged)
-        add_loadgen_latencies(draft, log, logged)
+        latencies = add_loadgen_latencies(draft, log, logged)
     elif draft.scenario == "Offline":
         draft.traces["samples_per_second"] = score
     add_power(draft, log, rules, rule)
+    run = TimedRun(
+        draft.round, draft.benchmark, draft.is_closed, draft.scenario, logged, log, latencies, score_percentile
+    )
+    report_departures(draft, run)
+
+
+def _score(log: RunLog, rule: ScoreRule) -> Derivation:
+    """LoadGen logs an estimate of 0, or none, for a run with too few queries, and says so beside it."""
+    estimates = [name for name in formula_inputs(rule.formula) if name.startswith("early_stopping")]
+    if estimates and not log.number(estimates[0]) and (said := early_stopping_said(log)):
+        where = log.get("early_stopping_result") or log.get("result_validity")
+        message = f"the run has no latency estimate. {said.rstrip('.')}"
+        raise UnreadableResultError(message, where.path if where else None, where.line if where else None)
+    return log.score(rule.formula)
 
 
 def _open_log(draft: Draft, files: RunFiles) -> RunLog:
@@ -115,7 +134,8 @@ def _add_validity(draft: Draft, logs: list[RunLog]) -> None:
     texts = [(verdict.raw_text or "").upper() for verdict in verdicts]
     if "INVALID" in texts:
         verdict = verdicts[texts.index("INVALID")]
-        draft.find("run_invalid", "LoadGen says that the run is INVALID", verdict.path, verdict.line)
+        invalid_log = next(log for log in logs if log.text("result_validity") == "invalid")
+        draft.find("run_invalid", why_invalid(invalid_log), verdict.path, verdict.line)
     elif texts != ["VALID"] * len(logs):
         score_path = draft.traces["score"].inputs[0].path
         draft.find("value_unusable", "the log doesn't say whether the run is VALID", score_path)

@@ -26,6 +26,15 @@ class RunLog:
                 return file_input(name, path, values[name])
         return None
 
+    def number(self, name: str) -> float | None:
+        value = self.get(name)
+        return value.input_value if value else None
+
+    def text(self, name: str) -> str:
+        """In lower case, and empty where no file has it."""
+        value = self.get(name)
+        return (value.raw_text or "").lower() if value else ""
+
     def __contains__(self, name: str) -> bool:
         return any(name in values for _, values in self.sources)
 

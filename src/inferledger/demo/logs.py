@@ -6,6 +6,9 @@ from datetime import datetime, timedelta
 
 _START = datetime(2030, 1, 15, 12, 0, 0)  # noqa: DTZ001
 _SECONDS = 60
+_MIN_DURATION_MS = 600_000
+_MIN_OFFLINE_SAMPLES = 24_576
+"""The settings are those of an official run, although the made-up clock shows only a minute."""
 _RULE = "=" * 48
 _SHAPE = {"min": 0.2, "max": 1.3, "mean": 0.6, "50.00": 0.55, "90.00": 0.8, "95.00": 0.9, "97.00": 0.95, "99.00": 1.0}
 """Each statistic as a fraction of the 99th percentile."""
@@ -60,11 +63,15 @@ def _outcome(run: Run) -> list[_Line]:
             ("result_qps_with_loadgen_overhead", "QPS w/ loadgen overhead", _six_digits(rate * 0.99)),
             ("result_qps_without_loadgen_overhead", "QPS w/o loadgen overhead", rate),
         ]
+    if run.scenario.endswith("Stream"):
+        lines += [("effective_target_latency_percentile", None, 0.9 if run.scenario == "SingleStream" else 0.99)]
     return [*lines, ("result_validity", "Result is", "VALID" if run.valid else "INVALID")]
 
 
 def _lines(run: Run) -> list[_Line]:
     samples = round(run.samples_per_second * _SECONDS)
+    if run.scenario == "Offline":
+        samples = max(samples, _MIN_OFFLINE_SAMPLES)
     per_query = {"Offline": samples, "MultiStream": 8}.get(run.scenario, 1)
     lines: list[_Line] = [
         ("sut_name", "SUT name", "Synthetic"),
@@ -93,7 +100,7 @@ def _lines(run: Run) -> list[_Line]:
         *lines,
         ("effective_samples_per_query", "samples_per_query", per_query),
         ("effective_target_qps", "target_qps", _six_digits(run.samples_per_second * 1.01)),
-        ("effective_min_duration_ms", "min_duration (ms)", _SECONDS * 1000),
+        ("effective_min_duration_ms", "min_duration (ms)", _MIN_DURATION_MS),
         ("loadgen_version", None, "6.0.0 @ 0000000000"),
         ("test_datetime", None, f"{_START:%Y-%m-%dT%H:%M:%SZ}"),
     ]

@@ -1,4 +1,4 @@
-"""The ``verify_*.txt`` files that the compliance tests' scripts print."""
+"""The ``verify_*.txt`` files that the compliance tests' scripts print, and the summaries of the caching test's runs."""
 
 import re
 
@@ -10,6 +10,7 @@ _STATEMENT = re.compile(
     rb"|check pass *: *(?:(?P<check_passed>true)|(?P<check_failed>false))"
     rb"|(?P<complete>verification complete)"
     rb"|(?P<nothing_compared>num_perf_log_(?:entries|qsl_idx_match) *= *0\b)"
+    rb"|performance_issue_same *: *(?:(?P<repeated>1|true)|(?P<nothing_repeated>0|false))\b"
 )
 
 

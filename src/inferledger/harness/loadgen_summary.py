@@ -16,6 +16,11 @@ _NAMES = {
     "target_qps": "effective_target_qps",
     "min_duration (ms)": "effective_min_duration_ms",
     "performance_issue_same": "effective_performance_issue_same",
+    "performance_issue_unique": "effective_performance_issue_unique",
+    "performance_sample_count": "effective_performance_sample_count",
+    "min_query_count": "effective_min_query_count",
+    "performance constraints satisfied": "result_perf_constraints_met",
+    "early stopping satisfied": "early_stopping_met",
     "result is": "result_validity",
     "samples per second": "result_samples_per_second",
     "tokens per second": "result_tokens_per_second",
@@ -45,7 +50,15 @@ _PATTERNS = (
 )
 _ESTIMATE = re.compile(r"\* early stopping ([\d.]+)th percentile estimate")
 _ERROR_COUNT = re.compile(r"\d+ errors? encountered\b.*")
-_SECTIONS = ("per-query latency", "per-sample latency", "early stopping result", "tpot early stopping result")
+_REMARKS = {
+    "recommendations": "result_invalid_reason",
+    "early stopping result": "early_stopping_result",
+    "ttft early stopping result": "early_stopping_ttft_result",
+    "tpot early stopping result": "early_stopping_tpot_result",
+}
+"""The headings under which LoadGen writes sentences, on indented lines."""
+_LONGEST_REMARK = 1000
+_SECTIONS = ("per-query latency", "per-sample latency", *_REMARKS)
 
 
 @lru_cache(maxsize=2048)
@@ -71,20 +84,48 @@ def _name(label: str, section: str) -> str | None:
 def parse_summary(data: bytes) -> Parsed:
     values: dict[str, Reading] = {}
     problems: list[Problem] = []
-    section = ""
+    section, is_remark = "", False
     *lines, unfinished = decode(data).split("\n")
     for number, line in enumerate(lines, 1):
         if "\r" in line:
             line = line.rstrip().rpartition("\r")[2]  # A progress bar may have been drawn first.
         label, _, text = line.partition(":")
+        is_remark = is_remark and line.startswith(" ")
+        if is_remark:
+            _add_remark(values, section, line, number)
         if not (name := _name(label[:80], section)):
             continue
         if name in _SECTIONS:
-            section = name
-        else:
-            text = text.strip(" \t\xa0\"'")
-            record(values, problems, name, Reading(sys.intern(label.strip()), text, number, to_number(text)))
+            section, is_remark = name, name in _REMARKS
+            continue
+        text = text.strip(" \t\xa0\"'")
+        reading = Reading(sys.intern(label.strip()), text, number, to_number(text))
+        if name.startswith("early_stopping_latency"):
+            name = _note_estimate(values, name, reading)
+        record(values, problems, name, reading)
     if _name(unfinished.partition(":")[0][:80], section):
         message = "the summary ends in the middle of this line, so its value may be cut short and is not used"
         problems.append(Problem("log_truncated", message, len(lines) + 1))
     return Parsed(values, problems)
+
+
+def _add_remark(values: dict[str, Reading], section: str, line: str, number: int) -> None:
+    name = _REMARKS[section]
+    so_far = values.get(name, Reading(section, "", number))
+    values[name] = Reading(section, (so_far.text + line)[:_LONGEST_REMARK], so_far.line)
+
+
+def _note_estimate(values: dict[str, Reading], name: str, estimate: Reading) -> str:
+    """The estimate's name. Where it is the one that the run was set to, its label also gives that percentile.
+
+    A SingleStream summary adds an estimate of the 99th percentile, so one that was set to the 99th has two of them.
+    """
+    scenario = values.get("effective_scenario")
+    is_multistream = scenario is not None and scenario.text.lower().startswith("multi")
+    if name == "early_stopping_latency_ms" and not is_multistream and name not in values:
+        return name
+    label = _ESTIMATE.fullmatch(" ".join(estimate.key.lower().split()))
+    if label and (percent := to_number(label[1])):
+        target = Reading(estimate.key, label[1], estimate.line, percent / 100)
+        values.setdefault("effective_target_latency_percentile", target)
+    return "early_stopping_latency_ms" if is_multistream else "early_stopping_latency_ss"

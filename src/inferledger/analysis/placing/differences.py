@@ -45,7 +45,7 @@ def latencies_of(run: OwnRun, lane: pl.DataFrame) -> list[Latency]:
 def differences_of(run: OwnRun, lane: pl.DataFrame, latencies: list[Latency]) -> list[Difference]:
     return [
         *_validity(run),
-        *_duration(run, min_duration_ms(lane["round"][0])),
+        *_duration(run, min_duration_ms(lane["round"][0], lane["benchmark_family"][0])),
         *(difference for latency in latencies for difference in _against_limit(run, latency)),
         *_settings(run),
         *_answer_length(run, lane["measured_tokens_per_sample"].drop_nulls().to_list()),
@@ -64,8 +64,10 @@ def _validity(run: OwnRun) -> Iterator[Difference]:
         yield Difference("errors", text, None, f"LoadGen logged an error: {text}")
 
 
-def _duration(run: OwnRun, least_ms: int) -> Iterator[Difference]:
+def _duration(run: OwnRun, least_ms: int | None) -> Iterator[Difference]:
     """LoadGen logs the least that a run was set to last, and the endpoints harness how long it did."""
+    if least_ms is None:
+        return
     official = f"an official run lasts at least {least_ms / 1000:,g} s"
     if run.row["harness"] == "loadgen":
         setting, label = "min_duration_ms", "minimum duration"

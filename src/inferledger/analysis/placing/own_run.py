@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from inferledger.analysis.placing.logs import Kind, Log, RunLogs
 from inferledger.catalog.benchmarks import Benchmark
 from inferledger.catalog.rounds import round_rules
-from inferledger.curate.endpoints_run import PATTERN_SCENARIOS
+from inferledger.catalog.submission_rules import pattern_scenario
 from inferledger.curate.findings import Findings
 from inferledger.curate.layout import find_layout, scenario_named
 from inferledger.curate.parsing import parse_round
@@ -23,7 +23,14 @@ _PLACES: dict[Kind, str] = {
     "summary": "performance/run_1/mlperf_log_summary.txt",
     "endpoints": "performance/result_summary.json",
 }
-_SAID_ELSEWHERE = ("run_invalid", "latency_bound_missed", "summary_used")
+_SAID_ELSEWHERE = (
+    "run_invalid",
+    "latency_bound_missed",
+    "summary_used",
+    "run_too_short",
+    "run_seems_short",
+    "latency_not_measured",
+)
 _LIMIT_KEYS = {
     "ttft": "requested_server_ttft_latency",
     "tpot": "requested_server_tpot_latency",
@@ -62,7 +69,7 @@ def require_timed_run(logs: RunLogs) -> None:
 def logged_scenario(logs: RunLogs, benchmark: Benchmark) -> str:
     """Both harnesses log Interactive as Server, so its limits or its folder's name have to tell."""
     scenario = scenario_named(logs.text("effective_scenario") or logs.text("requested_scenario"))
-    scenario = scenario or PATTERN_SCENARIOS.get(logs.text("run_config.load_pattern.type"))
+    scenario = scenario or pattern_scenario(logs.text("run_config.load_pattern.type"))
     if scenario is None and logs.number("run_config.load_pattern.target_concurrency") == 1:
         return "SingleStream"
     folders = [name for part in logs.path.absolute().parts[-5:] if (name := scenario_named(part))]

@@ -8,14 +8,25 @@ import polars as pl
 from inferledger.audit.verification.outcome import Verification
 from inferledger.audit.verification.published import Published
 from inferledger.catalog.findings import caveat_wording
+from inferledger.curate.caveats import with_caveats
 from inferledger.schema import DECLARATIONS, FINDINGS, LINEAGE, SOURCE_FILES, Table
+from inferledger.schema.frames import Tables
+
+_OF_A_SHORT_RUN = ("run_too_short", "too_few_samples")
+
+
+def without_short_demo_runs(published: Published, recomputed: Tables) -> dict[str, pl.DataFrame]:
+    """For a synthetic release only. Older demos wrote runs of one minute, and nobody may quote their figures."""
+    is_older = _is_older(published)
+    findings = recomputed[FINDINGS.name].remove(is_older & pl.col("code").is_in(_OF_A_SHORT_RUN))
+    return {**recomputed, FINDINGS.name: findings, "results": with_caveats(recomputed["results"], findings)}
 
 
 def without_later_additions(
     published: Published, table: Table, stored: pl.DataFrame, recomputed: pl.DataFrame, verification: Verification
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The stored and the recomputed rows that are to be compared."""
-    is_older = pl.col("round").is_in([name for name in published.rounds if published.other_version(name)])
+    is_older = _is_older(published)
     if table is FINDINGS:
         return _without_unshared_remarks(stored, recomputed, is_older, verification)
     if table is LINEAGE:
@@ -27,6 +38,10 @@ def without_later_additions(
     elif table is DECLARATIONS:
         recomputed = _only_known(recomputed, published.tables[SOURCE_FILES.name], ["round", "path"], is_older)
     return stored, recomputed
+
+
+def _is_older(published: Published) -> pl.Expr:
+    return pl.col("round").is_in([name for name in published.rounds if published.other_version(name)])
 
 
 def _only_known(rows: pl.DataFrame, known: pl.DataFrame, on: list[str], is_older: pl.Expr) -> pl.DataFrame:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 import polars as pl
 
-from inferledger.audit.verification.additions import without_later_additions
+from inferledger.audit.verification.additions import without_later_additions, without_short_demo_runs
 from inferledger.audit.verification.comparing import Row, TableCheck
 from inferledger.audit.verification.consistency import input_place
 from inferledger.audit.verification.origins import CopiedTree
@@ -92,6 +92,8 @@ class Recomputation:
             table.name: pl.concat([empty(table), *(tables[table.name] for tables in self._rounds.values())])
             for table in ROUND_TABLES
         }
+        if self.verification.synthetic:
+            expected = without_short_demo_runs(published, expected)
         if published.result_ids is not None:
             expected = rows_of(expected, published.result_ids)
             from_others = published.tables["findings"].filter(FROM_OTHER_RESULTS)
