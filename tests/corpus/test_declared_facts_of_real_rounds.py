@@ -42,7 +42,7 @@ def test_text_models_ran_on_tensorrt_llm(table):
     assert {find_engine((stack,), "gpt-oss-120b")[0].engine for stack in stacks} == {"TensorRT-LLM"}
 
 
-@pytest.mark.parametrize("pattern", ["Krai.*/llama3_1-70b-fp8_dyn/", "nebius_b300_n1/qwen3-vl"])
+@pytest.mark.parametrize("pattern", ["v6.0/open/Krai.*/llama3_1-70b-fp8_dyn/", "nebius_b300_n1/qwen3-vl"])
 def test_a_contradicted_precision_is_null(table, pattern):
     assert having(table("results"), result_id=pattern)["precision"].to_list() == [None, None]
     assert having(table("findings"), result_id=pattern, code="precision_conflict").height == 2

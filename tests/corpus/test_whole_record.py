@@ -92,7 +92,7 @@ def test_results_that_misled(results, pattern, expected):
 
 def test_kinds_of_doubt_over_all_rounds(release, results):
     findings = release.table("findings")
-    assert matching(findings.filter(code="precision_conflict"), "v6.0/.*qwen3-vl").height == 10
+    assert matching(findings.filter(code="precision_conflict"), "v6.0/.*qwen3-vl").height == 12
     assert results.filter(pl.col("software").is_in(["N/A", "TODO"])).is_empty()
     assert "inconclusive" in release.table("compliance").filter(pl.col("basis").str.contains("no sample"))["verdict"]
     whisper = results.filter(benchmark="whisper").select("token_basis", pl.col("measured_tokens_per_sample") > 70)

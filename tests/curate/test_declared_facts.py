@@ -78,6 +78,7 @@ def test_a_change_that_only_the_notes_state_puts_the_model_in_doubt(stated, is_d
 
 def test_a_memory_typo_is_noted_and_is_no_caveat():
     tables = llama(accelerator="NVIDIA A10", accelerator_memory_capacity="16 GB")
+    assert [row["severity"] for row in findings(tables, "accelerator_memory_differs")] == ["info"]
     assert (tables["results"]["caveats"].item(), tables["systems"]["accelerator_memory_gb"].item()) == (None, 24)
 
 

@@ -165,6 +165,8 @@ class System:
             self._report("accelerator_unknown", f"{self.accelerator.name} is not in the catalog", name)
         if self.accelerator.caveat:
             self._report("accelerator_caveat", self.accelerator.caveat, name)
+        if conflict := self.accelerator.memory_conflict:
+            self._report("accelerator_memory_differs", conflict, declared("accelerator_memory_capacity"))
         is_unreadable = total is None and self.declared.total is None
         if is_unreadable or (total is not None and (self.accelerator.kind == "none") != (total == 0)):
             message = ", ".join(f"{field} is {text(field)!r}" for field in (*counts.FIELDS, "accelerator_model_name"))

@@ -173,7 +173,7 @@ PROGRESS = Table(
 PREVIEW_FOLLOWUPS = Table(
     "preview_followups",
     "One row is one distinct run of a Preview system, with the Available system that the same organization later "
-    "submitted in that division. A system's rows share one match, which is inferred: no file links the two. "
+    "submitted there or in the closed division. A system's rows share one match, which is inferred: no file links the two. "
     "Among several, the one most alike in name, host and engine is taken. A tie names no system and gives no score. "
     f"{_LEFT_OUT} {_DERIVED}",
     key=("result_id",),
@@ -191,7 +191,7 @@ PREVIEW_FOLLOWUPS = Table(
         Column(
             "matched_by",
             "string",
-            "`system_id`: the same id, accelerator and count. `accelerator_and_count`: those and the power mode, "
+            "`system_id`: the same id, accelerator and count. `accelerator_and_count`: the last two, "
             "under another id. `host_processor`: for a CPU-only system, the same processors and as many.",
             allowed=("system_id", "accelerator_and_count", "host_processor"),
         ),
