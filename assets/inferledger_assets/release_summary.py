@@ -56,7 +56,8 @@ def _first_rows(changes: pl.DataFrame) -> Iterator[str]:
             if change["column_name"] == WHOLE_ROW:
                 yield f"  - {change['change_type']}"
             else:
-                yield f"  - `{change['column_name']}`: {_as_code(change['old_value'])} → {_as_code(change['new_value'])}"
+                old, new = _as_code(change["old_value"]), _as_code(change["new_value"])
+                yield f"  - `{change['column_name']}`: {old} → {new}"
 
 
 def _as_code(value: str | None) -> str:
