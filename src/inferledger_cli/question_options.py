@@ -20,7 +20,7 @@ _FILTERS: dict[str, dict[str, Any]] = {
         "type": click.Choice(["available", "preview", "rdi", "any"], case_sensitive=False),
         "help": "Default: available.",
     },
-    "accelerator": {"metavar": "NAME", "help": "Only accelerators with these words in their name, such as H200."},
+    "accelerator": {"metavar": "NAME", "help": "Only this short name or family, or names with these words."},
     "count": {"type": click.IntRange(0, 10**9), "metavar": "N", "help": "Only systems with this many accelerators."},
     "precision": {"metavar": "TYPE", "help": "Only this declared precision, such as fp8."},
     "max-ttft-ms": {"type": float, "metavar": "MS", "help": "The most p99 time to first token."},

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from inferledger.catalog.benchmarks import Benchmark
 from inferledger.catalog.rounds import round_rules
 from inferledger.catalog.submission_rules import RunRules, run_rules
-from inferledger.curate.draft import Draft, Input
+from inferledger.curate.draft import Departure, Draft, Input
 from inferledger.curate.run_log import RunLog
 from inferledger.harness.loadgen_detail import FIRST_ERROR
 
@@ -30,17 +30,6 @@ class TimedRun(NamedTuple):
     """The percentile that the rules score, where the score is LoadGen's estimate of one."""
 
 
-class Departure(NamedTuple):
-    code: str
-    """Of the finding that it makes."""
-    setting: str
-    found: object
-    asked: object
-    message: str
-    source: Input | None
-    """The value that shows it. None where the log lacks one."""
-
-
 def departures(run: TimedRun) -> list[Departure]:
     """A setting that the log doesn't record is no departure."""
     rules = run_rules(run.round, run.benchmark.family, run.logged_scenario, is_closed=run.is_closed)
@@ -56,7 +45,8 @@ def departures(run: TimedRun) -> list[Departure]:
 
 
 def report_departures(draft: Draft, run: TimedRun) -> None:
-    for departure in departures(run):
+    draft.departures = departures(run)
+    for departure in draft.departures:
         path, line = (departure.source.path, departure.source.line) if departure.source else (None, None)
         draft.find(departure.code, departure.message, path or draft.traces["score"].inputs[0].path, line)
 
@@ -161,7 +151,7 @@ def _latency_bounds(run: TimedRun) -> Iterator[Departure]:
     for metric, bound in (fixed or logged).items():
         estimate = run.latencies.get((metric, f"{tail}_estimate"))
         measured = estimate or run.latencies.get((metric, tail))
-        setting = f"{metric}_{tail}_ms"
+        setting = f"{'latency' if metric == 'end_to_end' else metric}_{tail}_ms"
         # Every run has a latency, but only a system that reports its first token has the other two.
         if measured is None and fixed and metric != "end_to_end":
             message = f"{tail} {metric} was not measured, and has a bound of {bound:,g} ms"

@@ -46,6 +46,19 @@ class Derivation(NamedTuple):
     formula: str | None = None
 
 
+class Departure(NamedTuple):
+    """One way in which a run is not as the rules fix it."""
+
+    code: str
+    """Of the finding that it makes."""
+    setting: str
+    found: object
+    asked: object
+    message: str
+    source: Input | None
+    """The value that shows it. None where the log lacks one."""
+
+
 class SharedPart(NamedTuple):
     """What a system gives alike to all its results of one benchmark. It is made once, and not for each."""
 
@@ -85,6 +98,7 @@ class Draft:
         self.scenario = benchmark.facts.scenario_names.get(paths.scenario or "", paths.scenario or "")
         self.cells: dict[str, object] = {}
         self.traces: dict[str, Derivation] = {}
+        self.departures: list[Departure] = []
         self.shared = _NOTHING_SHARED
         self.times_another_data_set = benchmark.facts.times_another_data_set
         """Whether the timed run replays other samples than the accuracy run scores."""

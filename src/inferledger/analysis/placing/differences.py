@@ -43,12 +43,18 @@ def latencies_of(run: OwnRun, lane: pl.DataFrame) -> list[Latency]:
 
 
 def differences_of(run: OwnRun, lane: pl.DataFrame, latencies: list[Latency]) -> list[Difference]:
-    return [
+    against_lane = [
         *_validity(run),
         *_duration(run, min_duration_ms(lane["round"][0], lane["benchmark_family"][0])),
         *(difference for latency in latencies for difference in _against_limit(run, latency)),
-        *_settings(run),
+        *_derived_scenario(run),
         *_answer_length(run, lane["measured_tokens_per_sample"].drop_nulls().to_list()),
+    ]
+    named = {difference.setting for difference in against_lane}
+    return against_lane + [
+        Difference(each.setting, each.found, each.asked, f"{each.message[0].upper()}{each.message[1:]}.")
+        for each in run.departures
+        if each.setting not in named
     ]
 
 
@@ -101,14 +107,7 @@ def _against_limit(run: OwnRun, latency: Latency) -> Iterator[Difference]:
         yield Difference(f"{metric.lower()}_p99_ms", latency.p99_ms, limit, message)
 
 
-def _settings(run: OwnRun) -> Iterator[Difference]:
-    mode = run.logs.setting("effective_test_mode")
-    if mode and mode.text.lower().startswith("findpeak"):
-        message = "The run searched for its peak rate; an official run holds one rate."
-        yield Difference("test_mode", mode.text, "PerformanceOnly", message)
-    if run.logs.text("effective_performance_issue_same") in ("1", "true"):
-        message = "The run issued one sample again and again, which a cache can answer."
-        yield Difference("performance_issue_same", True, False, message)
+def _derived_scenario(run: OwnRun) -> Iterator[Difference]:
     if logged := run.row["derived_from_scenario"]:
         scenario = run.row["scenario"]
         yield Difference("scenario", logged, scenario, f"The {scenario} figure is derived from a {logged} run.")

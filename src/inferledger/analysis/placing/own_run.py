@@ -7,6 +7,7 @@ from inferledger.analysis.placing.logs import Kind, Log, RunLogs
 from inferledger.catalog.benchmarks import Benchmark
 from inferledger.catalog.rounds import round_rules
 from inferledger.catalog.submission_rules import pattern_scenario
+from inferledger.curate.draft import Departure
 from inferledger.curate.findings import Findings
 from inferledger.curate.layout import find_layout, scenario_named
 from inferledger.curate.parsing import parse_round
@@ -24,12 +25,8 @@ _PLACES: dict[Kind, str] = {
     "endpoints": "performance/result_summary.json",
 }
 _SAID_ELSEWHERE = (
-    "run_invalid",
-    "latency_bound_missed",
-    "summary_used",
-    "run_too_short",
-    "run_seems_short",
-    "latency_not_measured",
+    *("run_invalid", "summary_used", "latency_bound_missed", "latency_not_measured", "run_too_short"),
+    *("run_seems_short", "too_few_samples", "load_differs", "percentile_differs"),
 )
 _LIMIT_KEYS = {
     "ttft": "requested_server_ttft_latency",
@@ -48,6 +45,7 @@ class OwnRun(NamedTuple):
     """As in ``results``, less what a system file or an accuracy run would give."""
     scored_log: Log
     why_invalid: str | None
+    departures: list[Departure]
     oddities: list[str]
     """What a build would have noticed in the logs."""
 
@@ -106,7 +104,7 @@ def read_run(logs: RunLogs, round_name: str, division: str, model: str, scenario
         if finding["path"] in by_path and finding["code"] not in _SAID_ELSEWHERE
     ]
     why_invalid = next((str(finding["message"]) for finding in found if finding["code"] == "run_invalid"), None)
-    run = OwnRun(logs, row, by_path[row["source_path"]], why_invalid, oddities)
+    run = OwnRun(logs, row, by_path[row["source_path"]], why_invalid, draft.departures, oddities)
     _require_whole(run)
     return run
 
