@@ -173,8 +173,9 @@ PROGRESS = Table(
 PREVIEW_FOLLOWUPS = Table(
     "preview_followups",
     "One row is one distinct run of a Preview system, with the Available system that the same organization later "
-    "submitted there or in the closed division. A system's rows share one match, which is inferred: no file links the two. "
-    "Among several, the one most alike in name, host and engine is taken. A tie names no system and gives no score. "
+    "submitted there or in the closed division. A system's rows share one match, which is inferred: no file links "
+    "the two. Among several, the one most alike in name, host and engine is taken. "
+    "A tie names no system and gives no score. "
     f"{_LEFT_OUT} {_DERIVED}",
     key=("result_id",),
     columns=(
