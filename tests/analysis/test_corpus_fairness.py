@@ -42,9 +42,14 @@ def test_the_500_watt_a100_is_paired_only_with_itself(rows):
     assert later["accelerator"].str.contains("CTS").all()
 
 
-@pytest.mark.parametrize("later", ["v2.0/closed/Qualcomm/results/r282_z93_q5-", "/Neuchips/"])
-def test_one_part_under_two_names_is_paired(rows, later):
-    assert rows("progress", later).height == 2
+def test_one_part_under_two_names_is_paired(rows):
+    assert rows("progress", "/Neuchips/").height == 2
+
+
+def test_a_server_that_moved_to_the_edge_suite_is_not_paired(rows):
+    server = "v[12].0/closed/Qualcomm/results/r282_z93_q5-"
+    assert set(rows("results", server).select("round", "suite").rows()) == {("v1.0", "datacenter"), ("v2.0", "edge")}
+    assert rows("progress", server).is_empty()
 
 
 def test_a_maxq_pair_shows_that_the_power_fell(rows):
