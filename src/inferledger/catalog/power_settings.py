@@ -9,6 +9,7 @@ from inferledger.catalog.spellings import affirmed, names_in, power_words
 _CLAUSE_END = re.compile(r";|\. |, | and ")
 _WATTS = re.compile(r"(?:(?<![a-z\d.,])|(?<=max))(\d,\d{3}|\d{1,4}(?:\.\d+)?) ?w(?:atts?)?(?![a-z\d])")
 _RANGE = re.compile(r"(?<![\w-])\d+ ?w? ?- ?\d+ ?w\b")
+_POWER_CAP = re.compile(r" \([\d.]+ W cap\)")
 _PART_OF_WHOLE = re.compile(r"\d ?w ?(?:/|of) ?\d")
 _MODE_IN_WATTS = re.compile(
     r"(?<![a-z])mode[ _:=-]+(\d{1,3}) ?w(?![a-z\d])|(?<![\d.,])(\d{1,3}) ?w[ _](?:power )?mode\b"
@@ -33,6 +34,11 @@ def stated_watts(text: str, accelerator_model: str | None) -> StatedWatts | None
     if len(wattages) == 1 or (len(wattages) == 2 and (is_limit or _PART_OF_WHOLE.search(relevant))):
         return StatedWatts(min(wattages), is_limit or len(wattages) == 2)
     return None
+
+
+def without_power_cap(accelerator: str) -> str:
+    """A canonical name, less the cap that it may state."""
+    return _POWER_CAP.sub("", accelerator)
 
 
 def _is_of_accelerator(clause: str, model: str | None) -> bool:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Mapping
 
+from inferledger.catalog.power_settings import without_power_cap
 from inferledger.catalog.processors import processor_key
 from inferledger.catalog.spellings import plain
 
 _MODEL_NUMBER = re.compile(r"[a-z]*\d{3}\w*|[a-z]+\d\d\w*")
 _NO_CHASSIS = re.compile(r"\d+x\w*|\w*x\d\d?|\d+(?:gb?|c|w|vcpu)|(?:bf|fp|int|nvl)\d+|20[123]\d")
-_POWER_CAP = re.compile(r" \([\d.]+ W cap\)")
 
 
 def hardware_key(system: Mapping[str, object]) -> str | None:
@@ -29,10 +29,6 @@ def hardware_key(system: Mapping[str, object]) -> str | None:
     chassis = _chassis(name, parts) or (_chassis(id_start, parts) if id_start.isupper() else None)
     nodes = f"{system['node_count']} nodes" if system["node_count"] not in (None, 1) else None
     return "/".join(part for part in (str(system["organization"]), chassis, nodes, size, processor) if part)
-
-
-def without_power_cap(accelerator: str) -> str:
-    return _POWER_CAP.sub("", accelerator)
 
 
 def _chassis(system_name: str, parts: str) -> str | None:

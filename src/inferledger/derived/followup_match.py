@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from inferledger.curate.hardware_key import without_power_cap
+from inferledger.catalog.power_settings import without_power_cap
 from inferledger.derived.differences import Row, hosts_differ, precisions_differ
 
 _MATCHES = ("system_id", "accelerator_and_count", "host_processor")
