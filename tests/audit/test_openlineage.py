@@ -59,7 +59,7 @@ def test_a_table_in_a_bucket_is_named_by_its_object_key(dataset, monkeypatch, lo
     release = inferledger.open(dataset)
     release.dataset.store.location = location  # Only its name: the files are still read from the disk.
     output = release_events(release, "jobs")[1].outputs[0]
-    assert (output.namespace, output.name) == (namespace, f"{prefix}releases/{release.id}/results.parquet")
+    assert (output.namespace, output.name) == (namespace, f"{prefix}releases/{release.id}/leaderboard.parquet")
 
 
 def test_column_lineage_leads_to_log_keys_and_to_fields_that_exist(dataset, events):
