@@ -109,7 +109,7 @@ def _node(
     if depth > limits.MAX_JSON_DEPTH:
         raise RecursionError
     if isinstance(value, str):
-        return Node(_storable(value) if "\\u" in spelling else value.strip(), key, line, line_end)
+        return Node(storable(value) if "\\u" in spelling else value.strip(), key, line, line_end)
     if isinstance(value, list):
         items = [_node(item, key, depth + 1, spellings, problems) for item in value]
         return Node(items, key, line, next(spellings)[1])
@@ -117,7 +117,7 @@ def _node(
         members: dict[str, Node] = {}
         for label, member in value:
             node = _node(
-                member, label.strip() if label.isprintable() else _storable(label), depth + 1, spellings, problems
+                member, label.strip() if label.isprintable() else storable(label), depth + 1, spellings, problems
             )
             name = node.key.lower()
             if (earlier := members.get(name)) and isinstance(node.content, str) and earlier.content != node.content:
@@ -130,6 +130,6 @@ def _node(
     return Node(None if value is None else spelling, key, line, line_end)
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     """An escape can spell a NUL or half a character, which no warehouse takes."""
     return without_holes(text).encode(errors="replace").decode().strip()

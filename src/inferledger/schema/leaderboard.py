@@ -53,6 +53,7 @@ LEADERBOARD = Table(
         ACCELERATORS.column("accelerator_family"),
         SYSTEMS.column("accelerator_vendor"),
         *of_results("power_mode", "precision", "engine"),
+        *of_results("batch_size", "tensor_parallel", "is_disaggregated", "kv_cache_precision", "speculative_decoding"),
         *shared.SUITE_FLAGS,
         *shared.TIER_FLAGS,
         *of_results("round_order", "lane_id", "result_id", "source_url"),

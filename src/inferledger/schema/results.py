@@ -1,6 +1,6 @@
 """The ``results`` table."""
 
-from inferledger.schema import figures, shared
+from inferledger.schema import configuration, figures, shared
 from inferledger.schema.model import Column, Table
 
 SCENARIOS = ("Offline", "Server", "Interactive", "SingleStream", "MultiStream")
@@ -205,13 +205,14 @@ RESULTS = Table(
         *_RUN,
         *_DECLARED,
         *figures.SERVING,
+        *configuration.COLUMNS,
     ),
 )
 
 NUMERIC_COLUMNS = [column.name for column in RESULTS.columns if column.is_numeric]
 
 _TRACED_TEXT = {"accelerator", "precision", "availability", "is_valid", "public_id"} | {
-    column.name for column in (*_RUN, *_DECLARED) if column is not shared.CAVEATS
+    column.name for column in (*_RUN, *_DECLARED, *configuration.COLUMNS) if column is not shared.CAVEATS
 }
 
 TRACED_COLUMNS = tuple(column.name for column in RESULTS.columns if column.is_numeric or column.name in _TRACED_TEXT)
