@@ -82,6 +82,10 @@ def json_option(command: F) -> F:
     return option("--json", "as_json", is_flag=True, help="Print JSON.")(command)
 
 
+def verbose_option(command: F) -> F:
+    return option("--verbose", is_flag=True, help="Add every detail and note, and why results were left out.")(command)
+
+
 def reading_options(command: F) -> F:
     """Passes ``dataset``, ``release_id`` and ``as_json``."""
     return dataset_option(release_option(json_option(command)))

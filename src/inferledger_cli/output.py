@@ -3,9 +3,15 @@
 import json
 import math
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
 
 import click
+
+from inferledger.analysis.wording import plain_value
+
+WIDTH = 120
+"""The columns that an answer may fill."""
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -46,23 +52,34 @@ def _finite(value: object) -> object:
 
 
 def cell(value: object) -> str:
-    """A value for people to read. Floats keep the six digits that the logs have, and at least their whole part."""
-    if value is None:
-        return "-"
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float) and abs(value) >= 1e5:
-        return f"{value:,.0f}"
-    if isinstance(value, int | float):
-        return f"{value:,.6g}" if isinstance(value, float) else f"{value:,}"
-    return printable(str(value))
+    """A value for people to read."""
+    return printable(plain_value(value))
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Aligned columns, with numbers to the right."""
+def wrapped(text: str, indent: str = "", hang: str = "  ") -> str:
+    """One paragraph in lines of at most ``WIDTH``. A longer word stays whole, since it is an id or address to copy."""
+    return textwrap.fill(
+        printable(text),
+        WIDTH,
+        initial_indent=indent,
+        subsequent_indent=indent + hang,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def table_lines(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
+    """Aligned columns, with numbers to the right. The header comes first."""
     from tabulate import tabulate
 
     rows = list(rows)
     sides = ["right" if any(type(row[at]) in (int, float) for row in rows) else "left" for at in range(len(header))]
     lines = [[cell(value) for value in row] for row in (header, *rows)]
-    click.echo(tabulate(lines, tablefmt="plain", colalign=sides, disable_numparse=True, preserve_whitespace=True))
+    return tabulate(lines, tablefmt="plain", colalign=sides, disable_numparse=True, preserve_whitespace=True).split(
+        "\n"
+    )
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As wide as its cells are. An answer's table is held to ``WIDTH`` by ``answers.parts.print_columns``."""
+    click.echo("\n".join(table_lines(header, rows)))

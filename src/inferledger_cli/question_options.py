@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from inferledger_cli.numbers import NUMBER, WholeNumber
 from inferledger_cli.options import F, option
 
 _FILTERS: dict[str, dict[str, Any]] = {
@@ -21,11 +22,11 @@ _FILTERS: dict[str, dict[str, Any]] = {
         "help": "Default: available.",
     },
     "accelerator": {"metavar": "NAME", "help": "Only this short name or family, or names with these words."},
-    "count": {"type": click.IntRange(0, 10**9), "metavar": "N", "help": "Only systems with this many accelerators."},
+    "count": {"type": WholeNumber(0, 10**9), "metavar": "N", "help": "Only systems with this many accelerators."},
     "precision": {"metavar": "TYPE", "help": "Only this declared precision, such as fp8."},
-    "max-ttft-ms": {"type": float, "metavar": "MS", "help": "The most p99 time to first token."},
-    "max-tpot-ms": {"type": float, "metavar": "MS", "help": "The most p99 time per output token."},
-    "max-latency-ms": {"type": float, "metavar": "MS", "help": "The most p99 time for a whole query."},
+    "max-ttft-ms": {"type": NUMBER, "metavar": "MS", "help": "The most p99 time to first token."},
+    "max-tpot-ms": {"type": NUMBER, "metavar": "MS", "help": "The most p99 time per output token."},
+    "max-latency-ms": {"type": NUMBER, "metavar": "MS", "help": "The most p99 time for a whole query."},
     "include-invalid": {"is_flag": True, "help": "Keep runs that are not valid."},
     "include-unofficial": {"is_flag": True, "help": "Keep results that the round's own table lacks or contradicts."},
 }

@@ -17,6 +17,10 @@ TOKEN_BASES = {
 }
 
 
+class Background(str):
+    """A note that changes no decision, so that a command prints it only with ``--verbose``. Any other note is shown."""
+
+
 def release_caveats(release: Release, rounds: Iterable[str]) -> Iterator[str]:
     """What holds for every figure of these rounds."""
     if release.manifest.synthetic:

@@ -3,18 +3,41 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from inferledger.analysis.caveats import doubts, remarks
-from inferledger_cli.output import print_table
+from inferledger.analysis.caveats import NOT_VERIFIED, Background, doubts, remarks
+from inferledger.analysis.notebook import Columns, filled_columns
+from inferledger_cli.output import WIDTH, cell, say, table_lines, wrapped
 
 DOUBT_MARK = "!"
+_UNDER_ROW = "    "
 
 Writer = Callable[[str], None]
 
 
-def print_columns(columns: Mapping[str, Sequence[object]]) -> None:
-    """A table without the columns that are empty."""
-    shown = {heading: cells for heading, cells in columns.items() if any(cell is not None for cell in cells)}
-    print_table(list(shown), zip(*shown.values(), strict=True))
+def print_headline(sentence: str) -> None:
+    """The one sentence with which an answer leads."""
+    say(wrapped(sentence, hang="") + "\n")
+
+
+def print_columns(columns: Columns) -> None:
+    """A table of at most ``WIDTH``, without the columns that are empty. Nothing is cut.
+
+    The last columns, as far as they don't fit, go under their row as "heading: cell". So put long texts last, and
+    leave their cells None where there is nothing to say.
+    """
+    shown = filled_columns(columns)
+    beside, under = list(shown), list[str]()
+    while True:
+        header, *lines = table_lines(beside, zip(*(shown[heading] for heading in beside), strict=True))
+        if len(beside) <= 1 or max(map(len, [header, *lines])) <= WIDTH:
+            break
+        under.insert(0, beside.pop())
+    say(header)
+    for at, line in enumerate(lines):
+        say(line)
+        rest = [f"{heading}: {cell(shown[heading][at]).strip()}" for heading in under if shown[heading][at] is not None]
+        on_one_line = "; ".join(rest)
+        for text in [on_one_line] if rest and len(_UNDER_ROW + on_one_line) <= WIDTH else rest:
+            say(wrapped(text, _UNDER_ROW))
 
 
 def aligned(heading: str, numbers: Sequence[float | None], digits: int = 4) -> list[str | None]:
@@ -44,9 +67,34 @@ def print_left_out(left_out: Mapping[str, int], write: Writer, kept: int | None 
     of_all = "" if kept is None else f" of {total + kept:,}"
     write(f"Left out {total:,}{of_all} results{':' if total else '.'}")
     for reason, count in left_out.items():
-        write(f"  {count:>{len(f'{total:,}')},} {reason}")
+        write(wrapped(f"{count:,} {reason}", indent=" " * (2 + len(f"{total:,}") - len(f"{count:,}"))))
 
 
 def print_notes(notes: Iterable[str], write: Writer) -> None:
     for note in notes:
-        write(note)
+        write(wrapped(note))
+
+
+def print_closing(
+    notes: Sequence[str],
+    write: Writer,
+    *,
+    verbose: bool,
+    left_out: Mapping[str, int] | None = None,
+    kept: int | None = None,
+) -> None:
+    """The notes that bear on the decision, and one line for all the rest, which ``verbose`` spells out.
+
+    An answer without rows (``kept`` is 0) always says why its results were left out.
+    """
+    if left_out is not None and (verbose or kept == 0):
+        print_left_out(left_out, write, kept)
+    if verbose:
+        print_notes([*notes, NOT_VERIFIED], write)
+        return
+    print_notes((note for note in notes if not isinstance(note, Background)), write)
+    if kept != 0:
+        total = sum((left_out or {}).values())
+        of_all = "" if kept is None else f" of {total + kept:,}"
+        count = f"Left out {total:,}{of_all} results. " if total else ""
+        write(f"{count}Derived figures are not verified by MLCommons. --verbose says more.")

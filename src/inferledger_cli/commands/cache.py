@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 from humanize import naturalsize
 
+from inferledger_cli.numbers import WholeNumber
 from inferledger_cli.options import cache_option, json_option, option
 from inferledger_cli.output import print_json, print_table, progress, say
 from inferledger_cli.upkeep import inherited
@@ -38,7 +39,7 @@ def command(context: click.Context, cache: Path | None, as_json: bool) -> None:
 
 
 @command.command("clear")
-@option("--older-than", type=click.IntRange(min=0), metavar="DAYS", help="Only what was written over DAYS days ago.")
+@option("--older-than", type=WholeNumber(min=0), metavar="DAYS", help="Only what was written over DAYS days ago.")
 @cache_option
 @json_option
 def clear(older_than: int | None, cache: Path | None, as_json: bool) -> None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from inferledger_cli import verification_summary
+from inferledger_cli.numbers import WholeNumber
 from inferledger_cli.options import option, reading_options
 from inferledger_cli.output import print_json, printable, progress, say
 from inferledger_cli.source_options import locations, source_options
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 )
 @option("--scenario", metavar="SCENARIO", help="The planned deployment's scenario, such as Interactive.")
 @option("--precision", metavar="TYPE", help="The planned deployment's precision, such as fp8.")
-@option("--accelerator-count", type=click.IntRange(0, 10**9), metavar="N", help="The planned number of accelerators.")
+@option("--accelerator-count", type=WholeNumber(0, 10**9), metavar="N", help="The planned number of accelerators.")
 @option("--interconnect", metavar="LINK", help="The planned link between accelerators, such as NVLink or PCIe.")
 @source_options
 @reading_options

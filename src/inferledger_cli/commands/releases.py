@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 import click
 from humanize import naturalsize
 
+from inferledger_cli.numbers import WholeNumber
 from inferledger_cli.options import dataset_option, json_option, option
 from inferledger_cli.output import print_json, print_table, say
 from inferledger_cli.upkeep import inherited
@@ -80,7 +81,7 @@ def _set_pin(name: str, dataset: str, as_json: bool, *, pinned: bool) -> None:
 
 
 @command.command("prune")
-@option("--keep", type=click.IntRange(min=0), required=True, metavar="N", help="How many of the newest stay whole.")
+@option("--keep", type=WholeNumber(min=0), required=True, metavar="N", help="How many of the newest stay whole.")
 @option("--dry-run", is_flag=True, help="Say what would go, and delete nothing.")
 @dataset_option
 @json_option
