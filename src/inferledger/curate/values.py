@@ -93,6 +93,8 @@ def _computed(inputs: pl.DataFrame, formula: str) -> pl.DataFrame:
 def formula_value(column: Column) -> pl.Expr:
     """What a derived column's formula gives for a row of ``results``."""
     value = pl.sql_expr(column.formula or "NULL")
+    if column.type == "float64":  # An absurd number in a log can overflow, and must not fail its round.
+        value = pl.when(value.cast(pl.Float64).is_finite()).then(value)
     return pl.when(pl.sql_expr(column.only_where)).then(value) if column.only_where else value
 
 
