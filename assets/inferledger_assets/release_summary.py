@@ -6,10 +6,10 @@ from typing import Any
 import dagster as dg
 import polars as pl
 
-from inferledger.release.changes import WHOLE_ROW
 from inferledger.release.dataset import Release
 from inferledger.release.publish import Publication
 from inferledger.schema import COMPARED_TABLES, RESULTS, SYSTEMS
+from inferledger.schema.ids import WHOLE_ROW
 
 _FIRST_ROWS = 5
 _MOST_VALUES = 8

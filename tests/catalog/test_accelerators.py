@@ -101,6 +101,8 @@ def test_a_power_cap_stays_visible():
         kind="single",
         name="AMD Instinct MI355X 288GB (1000 W cap)",
         known=True,
+        short_name="MI355X (1000 W cap)",
+        family="CDNA 4",
         vendor="AMD",
         model="MI355X",
         form_factor="OAM",

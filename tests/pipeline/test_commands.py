@@ -30,7 +30,8 @@ def test_query(demo_dataset):
 
 
 @pytest.mark.parametrize(
-    ("sql", "message"), [("SELECT * FROM result", "The tables are: leaderboard, results"), ("SELEC", "syntax error"), (" ", "empty")]
+    ("sql", "message"),
+    [("SELECT * FROM result", "The tables are: leaderboard, results"), ("SELEC", "syntax error"), (" ", "empty")],
 )
 def test_bad_sql_is_a_wrong_call(demo_dataset, sql, message):
     assert message in run("query", sql, "--dataset", demo_dataset, code=2).stderr

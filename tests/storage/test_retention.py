@@ -59,7 +59,12 @@ def test_a_pruned_release_is_not_a_damaged_one(tmp_path):
     assert not release.is_pruned
     prune(Dataset(tmp_path), 1)
     assert release.is_pruned
-    assert release.table("changes").filter(column_name="samples_per_second", new_value="200.0").height == 1
+    assert (
+        release.table("changes")
+        .filter(table_name="results", new_value="200.0", column_name="samples_per_second")
+        .height
+        == 1
+    )
     for name in release.manifest.files.keys() - {"changes.parquet"}:
         with pytest.raises(PrunedReleaseError):
             release.read(name)

@@ -9,11 +9,11 @@ import polars as pl
 from inferledger.catalog.rounds import known_rounds
 from inferledger.catalog.submission_rules import publishes_table
 from inferledger.errors import DamagedReleaseError, PrunedReleaseError
-from inferledger.release.changes import WHOLE_ROW
 from inferledger.release.dataset import Release
 from inferledger.release.manifest import RoundEntry
 from inferledger.rounds import round_number
 from inferledger.schema import CHANGES, RESULTS
+from inferledger.schema.ids import WHOLE_ROW
 
 _STATUS = "official_status"
 _FACTS = ["round", _STATUS, "submitter"]

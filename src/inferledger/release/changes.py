@@ -11,10 +11,10 @@ from inferledger.release.manifest import RoundEntry, sha256
 from inferledger.release.parquet import to_parquet
 from inferledger.schema import CHANGES, COMPARED_TABLES, DERIVED_TABLES, DIMENSION_TABLES, Table
 from inferledger.schema.frames import Tables, conform, empty, with_declared_columns
+from inferledger.schema.ids import WHOLE_ROW
 
 log = logging.getLogger("inferledger.release")
 
-WHOLE_ROW = "*"
 KEY_SEPARATOR = "|"
 REPAIR = "repair"
 _CAUSES = ("source", "catalog", "code")

@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from inferledger.schema.results import SCENARIOS
 
+WHOLE_ROW = "*"
+"""In ``changes``, what stands for the column when a row was added or removed."""
+
 LANE_PATTERN = (
     rf"(?s)^(?P<division>[^/]*)/(?P<benchmark>.*?)/(?P<scenario>{'|'.join(SCENARIOS)})"
     r"/(?P<unit>[^/]*)/(?P<statistic>[^/]*)(?:/(?P<model>.*))?$"

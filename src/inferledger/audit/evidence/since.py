@@ -8,10 +8,11 @@ from inferledger.audit.evidence.pack import excerpt, packed_rows
 from inferledger.audit.verification.outcome import Discrepancy, Since, Verification, in_row
 from inferledger.audit.verification.published import Published
 from inferledger.errors import DatasetError
-from inferledger.release.changes import KEY_SEPARATOR, WHOLE_ROW, changes_between, row_key
+from inferledger.release.changes import KEY_SEPARATOR, changes_between, row_key
 from inferledger.release.dataset import Release
 from inferledger.release.manifest import MANIFEST
 from inferledger.schema import ACCURACY, COMPLIANCE, FINDINGS, LATENCIES, RESULTS, SYSTEMS
+from inferledger.schema.ids import WHOLE_ROW
 
 _DETAILS = (LATENCIES, ACCURACY, COMPLIANCE)
 _OF_A_RESULT = (RESULTS, SYSTEMS, *_DETAILS)

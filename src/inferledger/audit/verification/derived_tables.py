@@ -7,11 +7,12 @@ from inferledger.audit.verification.outcome import Discrepancy, Verification, in
 from inferledger.audit.verification.published import Published
 from inferledger.derived import derived_tables
 from inferledger.errors import DamagedReleaseError, PrunedReleaseError
-from inferledger.release.changes import REPAIR, WHOLE_ROW, changes_between, covered_tables, row_key
+from inferledger.release.changes import REPAIR, changes_between, covered_tables, row_key
 from inferledger.release.dataset import Release
 from inferledger.schema import CHANGES, COMPARED_TABLES, DERIVED_TABLES
 from inferledger.schema.dimensions import ROUNDS
 from inferledger.schema.frames import empty
+from inferledger.schema.ids import WHOLE_ROW
 
 _BASIS = "the other tables"
 
