@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
     from inferledger.analysis.comparison import Comparison, compare
     from inferledger.analysis.matrix import Matrix, matrix
-    from inferledger.analysis.placing.placement import Placement, Placements, place
+    from inferledger.analysis.placing.answer import Placement, Placements
+    from inferledger.analysis.placing.placement import place
     from inferledger.analysis.ranking import Ranking, rank
     from inferledger.analysis.sizing import Sizing, size
     from inferledger.analysis.versus import Versus, versus
@@ -49,7 +50,8 @@ __all__ = [
 _NAMES_BY_MODULE = {
     "analysis.comparison": ("Comparison", "compare"),
     "analysis.matrix": ("Matrix", "matrix"),
-    "analysis.placing.placement": ("Placement", "Placements", "place"),
+    "analysis.placing.answer": ("Placement", "Placements"),
+    "analysis.placing.placement": ("place",),
     "analysis.ranking": ("Ranking", "rank"),
     "analysis.sizing": ("Sizing", "size"),
     "analysis.versus": ("Versus", "versus"),

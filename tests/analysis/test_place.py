@@ -1,9 +1,11 @@
 import json
 
+import polars as pl
 import pytest
 from pytest import approx
 
 import inferledger
+from inferledger.analysis.runs import read_results
 from inferledger.demo.logs import Run, detail_log, summary_log
 from support.cli import run
 from support.datasets import contents
@@ -13,6 +15,7 @@ from support.trees import endpoints_accuracy, endpoints_summary
 DETAIL, SUMMARY = "mlperf_log_detail.txt", "mlperf_log_summary.txt"
 OWN = Run("Server", 380, 280)
 """On eight accelerators it falls between the market's first run, at 50 samples/s each, and its second, at 45."""
+CLOSED_LOOP = {"load_pattern": {"type": "concurrency", "target_concurrency": 512}}
 SUMMARY_TEXT, DETAIL_TEXT = summary_log(OWN), detail_log(OWN)
 
 
@@ -59,7 +62,7 @@ def test_a_run_is_placed_from_any_layout(placed, files, logs):
 def test_the_text_gives_the_gap_and_the_dataset_is_not_written(place, market):
     before = contents(market)
     text = place({SUMMARY: SUMMARY_TEXT}).stdout
-    assert "place 2, against 5" in text and "5.0% slower than" in text and "Unverified" in text
+    assert "place 2, against 5" in text and "5.0% slower" in text and "unverified" in text
     assert contents(market) == before
 
 
@@ -129,6 +132,13 @@ def test_several_runs_are_each_placed_and_the_rest_is_accounted_for(place):
         ({"result_summary.json": endpoints_summary("poisson")[:-150]}, "cut short"),
         ({SUMMARY: summary_log(Run("Server", 380))}, "the log counts no tokens"),
         ({SUMMARY: summary_log(Run("SingleStream", 5))}, "has no SingleStream run of llama2-70b"),
+        ({SUMMARY: summary_log(Run("Offline", 480, 280)) + SUMMARY_TEXT}, "more than one run"),
+        ({"result_summary.json": endpoints_summary(run_config=CLOSED_LOOP)}, "fixed concurrency of 512"),
+        ({"console.log": DETAIL_TEXT + DETAIL_TEXT}, "more than one run"),
+        ({"out.json": '{"request_throughput": 9.5, "mean_ttft_ms": 80}'}, "vLLM's serving benchmark"),
+        ({"result_summary.json": '{"request_throughput": 9.5, "mean_ttft_ms": 80}'}, "vLLM's serving benchmark"),
+        ({"out.jsonl": '{"request_throughput": 9.5, "mean_e2e_latency_ms": 80}\n'}, "SGLang"),
+        ({"profile.csv": "Metric,avg\nTime To First Token (ms),80\nInter Token Latency (ms),9\n"}, "GenAI-Perf"),
     ],
 )
 def test_what_cannot_be_placed_gets_its_cause(place, files, message):
@@ -153,3 +163,50 @@ def test_a_real_loadgen_run_gets_its_own_figures_and_its_short_duration_is_named
 def test_a_real_accuracy_run_is_refused(place, tmp_path, logs):
     run_loadgen(tmp_path / "logs", "Server", tokens=280, mode="AccuracyOnly")
     assert "accuracy run" in place({}, logs=logs, code=2).stderr
+
+
+def test_a_latency_is_judged_by_its_estimate_as_a_build_judges_it(place, placed):
+    ttft = {"percentiles": {"99.0": 1.9e9}, "early_stopping_percentiles": {"99.0": 2.15e9}}
+    files = {"result_summary.json": endpoints_summary("poisson", ttft=ttft)}
+    placement = placed(files)
+    assert placement["latencies"][0] == {"metric": "TTFT", "p99_ms": 1900, "limit_ms": 2000, "is_within_limit": False}
+    assert (unlike(placement)["ttft_p99_ms"], placement["is_comparable"]) == (2150, False)
+    text = place(files).stdout
+    assert text.startswith("Your run doesn't compare") and "OVER, by the early-stopping estimate" in text
+
+
+def test_other_seeds_are_named_and_leave_the_run_comparable(placed):
+    placement = placed({SUMMARY: SUMMARY_TEXT + "qsl_rng_seed : 2085463073848966840\n"})
+    assert [each["message"] for each in placement["differences"]] == [
+        "The random seeds are those of v6.1, not of v6.0."
+    ]
+    assert placement["is_comparable"]
+
+
+@pytest.mark.parametrize("options", [(), ("--verbose",)])
+def test_the_answer_fits_120_columns(place, options):
+    odd = Run("Server", 380, 20, ttft_ms=2500, limits_ms=(3000, 200), valid=False)
+    text = place({DETAIL: detail_log(odd)}, *options).stdout
+    assert text.startswith("Your run is not valid") and ("Lane:" in text) == bool(options)
+    assert max(len(line) for line in text.splitlines() if DETAIL not in line) <= 120
+
+
+def test_a_notebook_shows_tables_and_escapes_the_users_text(market, tmp_path):
+    (tmp_path / SUMMARY).write_text(SUMMARY_TEXT)
+    machine = {"benchmark": "llama2-70b", "accelerator": "<i>Ours", "count": 8}
+    html = inferledger.place(inferledger.open(market), tmp_path, **machine)._repr_html_()
+    assert "place 2" in html and ">47.5</td>" in html and "<i>" not in html
+
+
+def test_the_best_on_the_accelerator_is_of_this_round_or_an_earlier_one(placed, monkeypatch):
+    def with_a_faster_past(release):
+        rate = pl.col("samples_per_second_per_accelerator")
+        return read_results(release).with_columns(rate * pl.when(round="v6.0").then(1).otherwise(10))
+
+    files, machine = {SUMMARY: SUMMARY_TEXT}, {"accelerator": "H200 SXM"}
+    assert placed(files, "--round", "v5.0", **machine)["best_on_accelerator"]["round"] == "v5.0"
+    monkeypatch.setattr("inferledger.analysis.placing.placement.read_results", with_a_faster_past)
+    placement = placed(files, **machine)
+    best, of_round = placement["best_on_accelerator"], placement["best_in_round"]
+    assert (best["round"], best["ratio"]) == ("v5.0", approx(0.475))
+    assert (of_round["round"], of_round["ratio"]) == ("v6.0", approx(3.8))

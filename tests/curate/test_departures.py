@@ -168,3 +168,60 @@ def test_a_run_is_held_to_the_rules_limit_and_not_to_its_own():
     directory = "closed/Acme/results/box/resnet/Server"
     tables = curate(logged(directory, Run("Server", latency_ms=40), effective_target_latency_ns=50_000_000))
     assert "40.00 ms, over the bound of 15 ms" in findings(tables, "latency_bound_missed")[0]["message"]
+
+
+V6_SEED = 2465351861681999779
+EQUAL_ISSUE = "effective_sample_concatenate_permutation"
+
+
+def settings_unlike(files, round_name):
+    return [finding["message"] for finding in findings(curate(files, round_name), "setting_differs")]
+
+
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [
+        ({"effective_qsl_rng_seed": V6_SEED + 1}, "seeds are not those of v6.0"),
+        ({"effective_schedule_rng_seed": 16159082839903944936}, "seeds are those of v6.1"),
+        ({EQUAL_ISSUE: False}, "equal-issue mode was off"),
+        ({EQUAL_ISSUE: True, "result_query_count": 6000}, "6,000 queries, too few to issue each"),
+        ({"requested_server_tpot_latency": 300_000_000}, "TPOT limit was set to 300 ms, where the rules fix 200"),
+    ],
+)
+def test_seeds_limits_and_equal_issue_are_checked(values, words):
+    (message,) = settings_unlike(logged(SERVER, Run("Server", 500, 290), **values), "v6.0")
+    assert words in message
+
+
+@pytest.mark.parametrize(
+    ("directory", "round_name", "values"),
+    [
+        (SERVER, "v6.0", {"effective_qsl_rng_seed": V6_SEED, EQUAL_ISSUE: True}),
+        (SERVER, "v7.0", {"effective_qsl_rng_seed": 1}),
+        (SERVER.replace("closed", "open"), "v6.0", {EQUAL_ISSUE: False, "requested_server_ttft_latency": 1}),
+    ],
+)
+def test_what_the_rules_allow_or_the_catalog_lacks_is_no_departure(directory, round_name, values):
+    assert settings_unlike(logged(directory, Run("Server", 500, 290), **values), round_name) == []
+
+
+@pytest.mark.parametrize(("seed", "count"), [(42, 1), (16159082839903944936, 0)])
+def test_the_endpoints_harness_has_the_same_seeds(seed, count):
+    summary = endpoints_summary(run_config={"scheduler_random_seed": seed})
+    files = {"closed/Acme/results/box/deepseek-r1/Offline/performance/result_summary.json": summary}
+    assert len(settings_unlike(files, "v6.1")) == count
+
+
+@pytest.mark.parametrize(("round_name", "count"), [("v1.0", 1), ("v2.0", 0)])
+def test_a_least_number_of_queries_holds_until_early_stopping(round_name, count):
+    files = logged(BERT, Run("SingleStream"), effective_min_query_count=100)
+    assert [code for code, _ in departed(files, round_name)] == ["too_few_samples"] * count
+
+
+@pytest.mark.parametrize(("kept", "dropped"), [(DETAIL, SUMMARY), (SUMMARY, DETAIL)])
+def test_a_log_of_two_runs_gives_no_row(kept, dropped):
+    files = result(OFFLINE, Run("Offline", 100, 290))
+    files[f"{OFFLINE}/{kept}"] += result(SERVER, Run("Server", 90, 290))[f"{SERVER}/{kept}"]
+    del files[f"{OFFLINE}/{dropped}"]
+    tables = curate(files)
+    assert tables["results"].is_empty() and "more than one run" in findings(tables, "result_unreadable")[0]["message"]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from inferledger.catalog.benchmarks import Benchmark
 from inferledger.catalog.rounds import round_rules
-from inferledger.catalog.submission_rules import RunRules, run_rules
+from inferledger.catalog.submission_rules import RunRules, round_of_seeds, run_rules
 from inferledger.curate.draft import Departure, Draft, Input
 from inferledger.curate.run_log import RunLog
 from inferledger.harness.loadgen_detail import FIRST_ERROR
@@ -15,6 +15,17 @@ Latencies = Mapping[tuple[str, str], Input]
 """A run's measured latencies and its own limits, in nanoseconds, by metric and statistic."""
 
 _ON = ("1", "true")
+_OFF = ("0", "false")
+_EQUAL_ISSUE = "effective_sample_concatenate_permutation"
+_SEED_KEYS = {
+    "effective_qsl_rng_seed": "qsl",
+    "effective_sample_index_rng_seed": "sample_index",
+    "effective_schedule_rng_seed": "schedule",
+    "run_config.dataloader_random_seed": "sample_index",
+    "run_config.scheduler_random_seed": "schedule",
+}
+LATENCY_NAMES = {"ttft": "TTFT", "tpot": "TPOT", "end_to_end": "latency"}
+"""What people call each metric. In lower case, it starts the metric's columns and settings."""
 
 
 class TimedRun(NamedTuple):
@@ -41,6 +52,9 @@ def departures(run: TimedRun) -> list[Departure]:
         *_endpoints_load(run, rules),
         *_percentile(run),
         *_latency_bounds(run),
+        *_own_limits(run),
+        *_equal_issue(run, rules),
+        *_seeds(run, rules),
     ]
 
 
@@ -89,12 +103,13 @@ def _sample_counts(log: RunLog, rules: RunRules) -> Iterator[Departure]:
     ran = log.get("generated_samples_per_query") or log.get("effective_samples_per_query")
     ran = ran or log.get("n_samples_issued") or log.get("n_samples_completed")
     drawn_from = log.get("effective_performance_sample_count")
+    set_queries = log.get("effective_min_query_count")
     for setting, count, least, what in (
         ("sample_count", ran, rules.min_samples, "the run has {:,.0f} samples"),
         ("performance_sample_count", drawn_from, rules.min_distinct_samples, "it drew from {:,.0f} different samples"),
+        ("min_query_count", set_queries, rules.min_queries, "the run was set to at least {:,.0f} queries"),
     ):
-        # 1 is what a log has where the setting is not used.
-        if least and count and count.input_value and 1 < count.input_value < least:
+        if least and count and count.input_value and 0 < count.input_value < least:
             message = f"{what.format(count.input_value)}, where the rules ask {least:,}"
             yield Departure("too_few_samples", setting, count.input_value, least, message, count)
 
@@ -141,25 +156,71 @@ def _percentile(run: TimedRun) -> Iterator[Departure]:
         yield Departure("percentile_differs", "latency_percentile", found, asked, message, source)
 
 
+def fixed_bounds(benchmark: Benchmark, scenario: str) -> dict[str, float]:
+    """The closed division's latency bounds in milliseconds, by metric. Where there are none, a log's own serve."""
+    return {str(metric): bound for metric, bound in benchmark.facts.limits_ms.get(scenario, {}).items()}
+
+
 def _latency_bounds(run: TimedRun) -> Iterator[Departure]:
-    """The checker tests the early-stopping estimate where a file has one. The log's limits serve for unknown ones."""
+    """The checker tests the early-stopping estimate where a file has one."""
     if not run.is_closed:
         return
-    fixed = {str(metric): bound for metric, bound in run.benchmark.facts.limits_ms.get(run.scenario, {}).items()}
+    fixed = fixed_bounds(run.benchmark, run.scenario)
     logged = {metric: _milliseconds(value) for (metric, kind), value in run.latencies.items() if kind == "limit"}
     tail = f"p{run.benchmark.facts.limit_percentile}"
     for metric, bound in (fixed or logged).items():
         estimate = run.latencies.get((metric, f"{tail}_estimate"))
         measured = estimate or run.latencies.get((metric, tail))
-        setting = f"{'latency' if metric == 'end_to_end' else metric}_{tail}_ms"
+        name = LATENCY_NAMES[metric]
+        setting = f"{name.lower()}_{tail}_ms"
         # Every run has a latency, but only a system that reports its first token has the other two.
         if measured is None and fixed and metric != "end_to_end":
-            message = f"{tail} {metric} was not measured, and has a bound of {bound:,g} ms"
+            message = f"the {tail} {name} was not measured, and has a bound of {bound:,g} ms"
             yield Departure("latency_not_measured", setting, None, bound, message, None)
         elif measured and (milliseconds := _milliseconds(measured)) > bound:
-            what = f"the early-stopping estimate of {tail} {metric}" if estimate else f"{tail} {metric}"
+            what = f"the early-stopping estimate of the {tail} {name}" if estimate else f"the {tail} {name}"
             message = f"{what} is {milliseconds:,.2f} ms, over the bound of {bound:,g} ms"
             yield Departure("latency_bound_missed", setting, milliseconds, bound, message, measured)
+
+
+def _own_limits(run: TimedRun) -> Iterator[Departure]:
+    """LoadGen's verdict is on the limits that it was given, so with others it says nothing of the rules'."""
+    bounds = fixed_bounds(run.benchmark, run.scenario) if run.is_closed else {}
+    for metric, bound in bounds.items():
+        limit = run.latencies.get((metric, "limit"))
+        if limit and not math.isclose(own := _milliseconds(limit), bound):
+            name = LATENCY_NAMES[metric]
+            message = f"the {name} limit was set to {own:,.10g} ms, where the rules fix {bound:,g} ms"
+            yield Departure("setting_differs", f"{name.lower()}_limit_ms", own, bound, message, limit)
+
+
+def _equal_issue(run: TimedRun, rules: RunRules) -> Iterator[Departure]:
+    """A run that ends within its first pass over the data set has left samples out, whatever it was set to."""
+    if not rules.asks_equal_issue:
+        return
+    log, least = run.log, rules.min_distinct_samples
+    if log.text(_EQUAL_ISSUE) in _OFF:
+        message = "equal-issue mode was off, where the rules ask that every sample is issued equally often"
+        yield Departure("setting_differs", "equal_issue", False, True, message, log.get(_EQUAL_ISSUE))
+    issued = log.get("result_query_count" if _EQUAL_ISSUE in log else "n_samples_issued")
+    if run.logged_scenario != "Offline" and least and issued and 0 < (count := issued.input_value or 0) < least:
+        message = f"the run has {count:,.0f} queries, too few to issue each of the benchmark's {least:,} samples"
+        yield Departure("setting_differs", "query_count", count, least, message, issued)
+
+
+def _seeds(run: TimedRun, rules: RunRules) -> Iterator[Departure]:
+    """Seeds are compared as text, since a float doesn't hold all of their digits."""
+    logged = {name: value for key, name in _SEED_KEYS.items() if (value := run.log.get(key))}
+    found = {name: text for name, value in logged.items() if (text := value.raw_text or "").isdigit()}
+    wrong = [name for name, seed in found.items() if seed != rules.seeds.get(name, seed)]
+    if not wrong:
+        return
+    if other_round := round_of_seeds(found):
+        message = f"the random seeds are those of {other_round}, not of {run.round}"
+    else:
+        first = logged[wrong[0]]
+        message = f"the random seeds are not those of {run.round}: {first.log_key} is {first.raw_text:.20}"
+    yield Departure("setting_differs", "seeds", found, rules.seeds, message, logged[wrong[0]])
 
 
 def _milliseconds(latency: Input) -> float:

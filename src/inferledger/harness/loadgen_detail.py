@@ -31,6 +31,10 @@ _SETTINGS = frozenset(
         "effective_performance_issue_unique",
         "effective_performance_sample_count",
         "effective_min_query_count",
+        "effective_qsl_rng_seed",
+        "effective_sample_index_rng_seed",
+        "effective_schedule_rng_seed",
+        "effective_sample_concatenate_permutation",
         "effective_target_latency_percentile",
         "early_stopping_met",
         "early_stopping_result",
@@ -55,6 +59,9 @@ _SETTINGS = frozenset(
 
 FIRST_ERROR = "first_error"
 """The name of the first error that a log reports, whatever its key."""
+SEVERAL_RUNS = "log_of_several_runs"
+"""The code of the problem of a file in which one run follows another."""
+_ONCE_IN_A_RUN = ("test_datetime", "result_validity")
 
 
 class _Metadata(msgspec.Struct, frozen=True, gc=False):
@@ -98,12 +105,26 @@ def parse_detail(data: bytes) -> Parsed:
             if not (name := _wanted_name(entry.key)):
                 continue
             text = str(entry.value, "utf-8").strip('" ')
-            record(values, problems, name, Reading(sys.intern(entry.key.strip()), text, line, to_number(text)))
+            record_of_run(values, problems, name, Reading(sys.intern(entry.key.strip()), text, line, to_number(text)))
         except (ValueError, RecursionError, msgspec.DecodeError):
             _read_irregular(data[start:end], line, values, problems, is_last=end == size)
             if len(problems) > limits.MAX_PROBLEMS:
                 return too_many_problems(line)
-    return Parsed(values, problems)
+    return as_one_run(values, problems)
+
+
+def record_of_run(values: dict[str, Reading], problems: list[Problem], name: str, reading: Reading) -> None:
+    """Keep a value, and notice where it shows that another run follows the first."""
+    if name in _ONCE_IN_A_RUN and name in values:
+        message = f"the file holds more than one run ({reading.key} is on lines {values[name].line} and {reading.line})"
+        problems.append(Problem(SEVERAL_RUNS, message, reading.line))
+    record(values, problems, name, reading)
+
+
+def as_one_run(values: dict[str, Reading], problems: list[Problem]) -> Parsed:
+    """A file of several runs gives no value, since one run's settings would pass for another's."""
+    several = [problem for problem in problems if problem.code == SEVERAL_RUNS]
+    return Parsed(problems=several[:1]) if several else Parsed(values, problems)
 
 
 def _is_bulk(data: bytes, start: int, end: int) -> bool:
@@ -134,7 +155,7 @@ def _read_irregular(
                 cause = trouble[0].message.replace("of the file", "of the line") if trouble else "no key and value"
                 problems.append(Problem("log_record_invalid", f"{what} is skipped ({cause})", line))
         elif (name := _wanted_name(key.text)) and (reading := members["value"].reading(key.text)):
-            record(values, problems, name, msgspec.structs.replace(reading, line=line))
+            record_of_run(values, problems, name, msgspec.structs.replace(reading, line=line))
         elif _is_error(members) and (reading := members["value"].reading(key.text)):
             values.setdefault(FIRST_ERROR, msgspec.structs.replace(reading, line=line))
 

@@ -4,8 +4,8 @@ import re
 import sys
 from functools import lru_cache
 
-from inferledger.harness.loadgen_detail import FIRST_ERROR
-from inferledger.harness.records import Parsed, Problem, Reading, record, to_number
+from inferledger.harness.loadgen_detail import FIRST_ERROR, as_one_run, record_of_run
+from inferledger.harness.records import Parsed, Problem, Reading, to_number
 from inferledger.harness.text import decode, parser
 
 _NAMES = {
@@ -19,6 +19,9 @@ _NAMES = {
     "performance_issue_unique": "effective_performance_issue_unique",
     "performance_sample_count": "effective_performance_sample_count",
     "min_query_count": "effective_min_query_count",
+    "qsl_rng_seed": "effective_qsl_rng_seed",
+    "sample_index_rng_seed": "effective_sample_index_rng_seed",
+    "schedule_rng_seed": "effective_schedule_rng_seed",
     "performance constraints satisfied": "result_perf_constraints_met",
     "early stopping satisfied": "early_stopping_met",
     "result is": "result_validity",
@@ -102,11 +105,11 @@ def parse_summary(data: bytes) -> Parsed:
         reading = Reading(sys.intern(label.strip()), text, number, to_number(text))
         if name.startswith("early_stopping_latency"):
             name = _note_estimate(values, name, reading)
-        record(values, problems, name, reading)
+        record_of_run(values, problems, name, reading)
     if _name(unfinished.partition(":")[0][:80], section):
         message = "the summary ends in the middle of this line, so its value may be cut short and is not used"
         problems.append(Problem("log_truncated", message, len(lines) + 1))
-    return Parsed(values, problems)
+    return as_one_run(values, problems)
 
 
 def _add_remark(values: dict[str, Reading], section: str, line: str, number: int) -> None:

@@ -3,8 +3,9 @@ from typing import Any
 
 import click
 
-from inferledger_cli.options import option, reading_options
-from inferledger_cli.output import print_json, progress, say
+from inferledger_cli.numbers import WholeNumber
+from inferledger_cli.options import option, reading_options, verbose_option
+from inferledger_cli.output import print_json, printable, progress
 from inferledger_cli.question_options import filter_options
 
 
@@ -21,7 +22,7 @@ from inferledger_cli.question_options import filter_options
 )
 @option(
     "--count",
-    type=click.IntRange(1, 10**9),
+    type=WholeNumber(1, 10**9),
     required=True,
     envvar="INFERLEDGER_PLACE_COUNT",
     metavar="N",
@@ -32,13 +33,15 @@ from inferledger_cli.question_options import filter_options
     without=["benchmark", "accelerator", "count", "lane"],
     scenario="Default: the log's. A Server log is Interactive if its limits or its folder's name say so.",
 )
+@verbose_option
 @reading_options
-def command(logs: Path, dataset: str, release_id: str | None, as_json: bool, **choices: Any) -> None:
+def command(logs: Path, dataset: str, release_id: str | None, as_json: bool, verbose: bool, **choices: Any) -> None:
     """Show where your own run would stand among the published ones.
 
     LOGS is a file or folder, in any layout, from LoadGen (a detail log, a summary or both) or from the endpoints
-    harness. Each timed run in it is placed among the runs of `rank`, and the other options filter those. The run
-    is unverified, and nothing is written.
+    harness. Each timed run in it is placed among the runs of `rank`, and the other options filter those. Its
+    settings are checked against the round's rules, as a build checks them. The run is unverified, and nothing is
+    written.
 
     --json prints an object for one run, and a list of them for several.
 
@@ -49,12 +52,14 @@ def command(logs: Path, dataset: str, release_id: str | None, as_json: bool, **c
     from dataclasses import asdict
 
     import inferledger
-    from inferledger_cli.answers.placement import print_placements, print_skipped
+    from inferledger.analysis.placing.answer import not_placed
+    from inferledger_cli.answers.placement import print_placements
 
     placements = inferledger.place(inferledger.open(dataset, release_id), logs, **choices)
     if as_json:
         runs = [asdict(run) for run in placements.runs]
         print_json(runs if len(runs) > 1 else runs[0])
+        for sentence in not_placed(placements):
+            progress(printable(sentence))
     else:
-        print_placements(placements)
-    print_skipped(placements, progress if as_json else say)
+        print_placements(placements, verbose=verbose)

@@ -1,4 +1,4 @@
-"""What makes a user's run unlike an official one of its lane."""
+"""What makes a user's run unlike an official one of its lane. The rules are judged in ``curate.departures``."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,13 +6,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from inferledger.analysis.placing.own_run import OwnRun
-from inferledger.catalog.submission_rules import min_duration_ms
-from inferledger.harness.loadgen_detail import FIRST_ERROR
+from inferledger.curate.departures import LATENCY_NAMES, fixed_bounds
 
-_METRICS = {"ttft": "TTFT", "tpot": "TPOT", "latency": "latency"}
 _LENGTH_TOLERANCE = 0.1
 """The rules allow answers a tenth shorter than the reference's."""
-_NO = ("no", "false")
 
 
 @dataclass(frozen=True)
@@ -20,8 +17,9 @@ class Latency:
     metric: str
     p99_ms: float | None
     limit_ms: float | None
-    """The lane's limit, whatever the run was set to."""
+    """The rules' limit, whatever the run was set to. The open division has none."""
     is_within_limit: bool | None
+    """As a build judges it: by the early-stopping estimate where the log has one, which may be above ``p99_ms``."""
 
 
 @dataclass(frozen=True)
@@ -32,30 +30,41 @@ class Difference:
     message: str
 
 
-def latencies_of(run: OwnRun, lane: pl.DataFrame) -> list[Latency]:
-    """``lane`` is the lane's official results. Its limit is the one that most of them were held to."""
+def latencies_of(run: OwnRun) -> list[Latency]:
+    fixed = fixed_bounds(run.benchmark, run.row["scenario"])
     latencies = []
-    for prefix, metric in _METRICS.items():
-        p99, limit = run.row[f"{prefix}_p99_ms"], lane[f"{prefix}_limit_ms"].mode().sort(nulls_last=True)[0]
-        if p99 is not None or limit is not None:
-            latencies.append(Latency(metric, p99, limit, None if p99 is None or limit is None else p99 <= limit))
+    for metric, name in LATENCY_NAMES.items():
+        p99, own_limit = (run.row[f"{name.lower()}_{statistic}_ms"] for statistic in ("p99", "limit"))
+        limit = (fixed.get(metric) if fixed else own_limit) if run.is_closed else None
+        if _has_missed_bound(run, name):
+            latencies.append(Latency(name, p99, limit, is_within_limit=False))
+        elif p99 is not None or limit is not None:
+            latencies.append(Latency(name, p99, limit, None if p99 is None or limit is None else True))
     return latencies
 
 
-def differences_of(run: OwnRun, lane: pl.DataFrame, latencies: list[Latency]) -> list[Difference]:
-    against_lane = [
+def _has_missed_bound(run: OwnRun, latency_name: str) -> bool:
+    missed = (departure for departure in run.departures if departure.code == "latency_bound_missed")
+    return any(each.setting.startswith(f"{latency_name.lower()}_") for each in missed)
+
+
+def differences_of(run: OwnRun, lane: pl.DataFrame) -> list[Difference]:
+    """``lane`` is the lane's official results."""
+    return [
         *_validity(run),
-        *_duration(run, min_duration_ms(lane["round"][0], lane["benchmark_family"][0])),
-        *(difference for latency in latencies for difference in _against_limit(run, latency)),
+        *(Difference(each.setting, each.found, each.asked, _sentence(each.message)) for each in run.departures),
         *_derived_scenario(run),
         *_answer_length(run, lane["measured_tokens_per_sample"].drop_nulls().to_list()),
     ]
-    named = {difference.setting for difference in against_lane}
-    return against_lane + [
-        Difference(each.setting, each.found, each.asked, f"{each.message[0].upper()}{each.message[1:]}.")
-        for each in run.departures
-        if each.setting not in named
-    ]
+
+
+def is_comparable(differences: list[Difference]) -> bool:
+    """Other seeds only shuffle the same samples, and each LoadGen comes with those of one round."""
+    return all(difference.setting == "seeds" for difference in differences)
+
+
+def _sentence(phrase: str) -> str:
+    return f"{phrase[0].upper()}{phrase[1:]}."
 
 
 def _validity(run: OwnRun) -> Iterator[Difference]:
@@ -63,48 +72,6 @@ def _validity(run: OwnRun) -> Iterator[Difference]:
         yield Difference("is_valid", None, True, "The log doesn't say whether the run is valid.")
     elif not run.row["is_valid"]:
         yield Difference("is_valid", False, True, f"The run is not valid: {run.why_invalid}.")
-    if run.logs.text("result_min_queries_met") in _NO:
-        yield Difference("min_queries_met", False, True, "The run ended before its minimum number of queries.")
-    if error := run.logs.setting(FIRST_ERROR):
-        text = (error.text or error.key)[:200]
-        yield Difference("errors", text, None, f"LoadGen logged an error: {text}")
-
-
-def _duration(run: OwnRun, least_ms: int | None) -> Iterator[Difference]:
-    """LoadGen logs the least that a run was set to last, and the endpoints harness how long it did."""
-    if least_ms is None:
-        return
-    official = f"an official run lasts at least {least_ms / 1000:,g} s"
-    if run.row["harness"] == "loadgen":
-        setting, label = "min_duration_ms", "minimum duration"
-        milliseconds = run.logs.number("effective_min_duration_ms")
-    else:
-        setting, label = "duration_ms", "duration"
-        nanoseconds = run.logs.number("duration_ns")
-        milliseconds = nanoseconds / 1e6 if nanoseconds else None
-    if milliseconds is None:
-        yield Difference(setting, None, least_ms, f"The log doesn't state the run's {label}; {official}.")
-    elif milliseconds < least_ms:
-        message = f"The run's {label} is {milliseconds / 1000:,g} s; {official}. A short run can hide heat and queues."
-        yield Difference(setting, milliseconds, least_ms, message)
-    if run.logs.text("result_min_duration_met") in _NO:
-        yield Difference("min_duration_met", False, True, f"The run ended before its minimum duration; {official}.")
-
-
-def _against_limit(run: OwnRun, latency: Latency) -> Iterator[Difference]:
-    metric, limit = latency.metric, latency.limit_ms
-    if limit is None:
-        return
-    own_limit = run.row[f"{metric.lower()}_limit_ms"]
-    if own_limit is not None and own_limit != limit:
-        message = f"The run's {metric} limit is {own_limit:,.10g} ms; the lane's is {limit:,g} ms."
-        yield Difference(f"{metric.lower()}_limit_ms", own_limit, limit, message)
-    if latency.p99_ms is None:
-        message = f"The log has no p99 {metric}, which the lane limits to {limit:,g} ms."
-        yield Difference(f"{metric.lower()}_p99_ms", None, limit, message)
-    elif not latency.is_within_limit:
-        message = f"The p99 {metric} is {latency.p99_ms:,.6g} ms, over the lane's limit of {limit:,g} ms."
-        yield Difference(f"{metric.lower()}_p99_ms", latency.p99_ms, limit, message)
 
 
 def _derived_scenario(run: OwnRun) -> Iterator[Difference]:

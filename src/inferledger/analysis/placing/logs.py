@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from inferledger import limits
+from inferledger.catalog.other_tools import other_tool
 from inferledger.errors import UsageError
 from inferledger.harness.endpoints import parse_result_summary
-from inferledger.harness.loadgen_detail import parse_detail
+from inferledger.harness.loadgen_detail import SEVERAL_RUNS, parse_detail
 from inferledger.harness.loadgen_summary import parse_summary
-from inferledger.harness.records import Parsed, Reading
+from inferledger.harness.records import Parsed, Problem, Reading
 
 Kind = Literal["detail", "summary", "endpoints"]
 
@@ -31,6 +32,7 @@ _USUAL_NAMES: dict[Kind, str] = {
 }
 _SURE_SIGNS = {"effective_scenario", "requested_scenario", "result_validity", "n_samples_completed"}
 _SUFFIXES = (".txt", ".log", ".json")
+_OPENING_BYTES = 100_000
 _BULK_FILE = re.compile(r".*log_(?:accuracy|trace).*\.json", re.IGNORECASE)
 _ACCURACY_FILE = re.compile(r"accuracy\.txt|accuracy_results\.json|.*log_accuracy.*\.json", re.IGNORECASE)
 _SIDE_RUN_FOLDER = re.compile(r"TEST\d\d(?:-[AB])?|compliance|audit|ranging")
@@ -42,6 +44,15 @@ class Log(NamedTuple):
     kind: Kind
     data: bytes
     parsed: Parsed
+
+    @property
+    def several_runs(self) -> Problem | None:
+        return next((problem for problem in self.parsed.problems if problem.code == SEVERAL_RUNS), None)
+
+    @property
+    def is_of_its_kind(self) -> bool:
+        """Whether it holds what only such a log does."""
+        return bool(_SURE_SIGNS & self.parsed.values.keys() or self.several_runs)
 
 
 class RunLogs(NamedTuple):
@@ -72,11 +83,11 @@ def find_runs(location: Path) -> tuple[list[RunLogs], dict[str, str]]:
     try:
         paths = _files_below(location) if location.is_dir() else [location]
         logs = _logs_among(paths) if location.is_dir() else _read_logs(paths)
+        if not logs:
+            raise _no_log(location, paths)
     except OSError as error:
         raise UsageError(f"{error.filename or location} can't be read: {error.strerror}.") from error
     runs = _paired(logs)
-    if not runs:
-        raise _no_log(location, paths)
     timed = [run for run in runs if not any(map(_SIDE_RUN_FOLDER.fullmatch, run.path.relative_to(location).parts))]
     timed = timed or runs
     if len(timed) > MOST_RUNS:
@@ -124,7 +135,7 @@ def _read_log(path: Path) -> Log | None:
     if kind := _kind_by_name(path):
         return Log(path, kind, data, _PARSERS[kind](data))
     candidates = (Log(path, kind, data, parse(data)) for kind, parse in _PARSERS.items())
-    return next((log for log in candidates if _SURE_SIGNS & log.parsed.values.keys()), None)
+    return next((log for log in candidates if log.is_of_its_kind), None)
 
 
 def _paired(logs: list[Log]) -> list[RunLogs]:
@@ -135,9 +146,22 @@ def _paired(logs: list[Log]) -> list[RunLogs]:
     return [RunLogs(files) for _, files in sorted(by_run.items())]
 
 
+def other_tools_output(data: bytes) -> str | None:
+    """Why a file of another benchmark tool can't be placed, as the end of a sentence. None for any other file."""
+    tool = other_tool(data)
+    return tool and (
+        f"it looks like the output of {tool}, whose prompts, load and timing are not MLPerf Inference's; "
+        "run the benchmark with LoadGen or the endpoints harness"
+    )
+
+
 def _no_log(location: Path, paths: list[Path]) -> UsageError:
     wanted = "mlperf_log_detail.txt or mlperf_log_summary.txt from LoadGen, or result_summary.json from endpoints"
     if any(_ACCURACY_FILE.fullmatch(path.name) for path in paths):
         return UsageError(f"{location} is of an accuracy run, which measures no speed. Give the timed run's {wanted}.")
+    for path in paths[:MOST_RUNS]:
+        with path.open("rb") as file:
+            if cause := other_tools_output(file.read(_OPENING_BYTES)):
+                return UsageError(f"{path} can't be placed: {cause}.")
     verdict = "holds no log of a timed run" if location.is_dir() else "is not the log of a timed run"
     return UsageError(f"{location} {verdict}. Give {wanted}.")

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from inferledger.analysis.placing.logs import Kind, Log, RunLogs
+from inferledger.analysis.placing.logs import Kind, Log, RunLogs, other_tools_output
 from inferledger.catalog.benchmarks import Benchmark
 from inferledger.catalog.rounds import round_rules
 from inferledger.catalog.submission_rules import pattern_scenario
@@ -24,10 +24,6 @@ _PLACES: dict[Kind, str] = {
     "summary": "performance/run_1/mlperf_log_summary.txt",
     "endpoints": "performance/result_summary.json",
 }
-_SAID_ELSEWHERE = (
-    *("run_invalid", "summary_used", "latency_bound_missed", "latency_not_measured", "run_too_short"),
-    *("run_seems_short", "too_few_samples", "load_differs", "percentile_differs"),
-)
 _LIMIT_KEYS = {
     "ttft": "requested_server_ttft_latency",
     "tpot": "requested_server_tpot_latency",
@@ -43,6 +39,8 @@ class OwnRun(NamedTuple):
     logs: RunLogs
     row: dict[str, Any]
     """As in ``results``, less what a system file or an accuracy run would give."""
+    benchmark: Benchmark
+    is_closed: bool
     scored_log: Log
     why_invalid: str | None
     departures: list[Departure]
@@ -51,6 +49,11 @@ class OwnRun(NamedTuple):
 
 
 def require_timed_run(logs: RunLogs) -> None:
+    for log in logs.files:
+        if problem := log.several_runs:
+            raise UnplaceableError(f"{log.path.name}: {problem.message}; give each run a file of its own")
+    if not any(log.is_of_its_kind for log in logs.files) and (cause := other_tools_output(logs.files[0].data)):
+        raise UnplaceableError(cause)
     mode = logs.text("effective_test_mode") or logs.text("requested_test_mode")
     if mode.startswith("accuracy"):
         raise UnplaceableError("it is an accuracy run, which measures no speed; give the performance run's logs")
@@ -68,10 +71,16 @@ def logged_scenario(logs: RunLogs, benchmark: Benchmark) -> str:
     """Both harnesses log Interactive as Server, so its limits or its folder's name have to tell."""
     scenario = scenario_named(logs.text("effective_scenario") or logs.text("requested_scenario"))
     scenario = scenario or pattern_scenario(logs.text("run_config.load_pattern.type"))
-    if scenario is None and logs.number("run_config.load_pattern.target_concurrency") == 1:
+    concurrency = logs.number("run_config.load_pattern.target_concurrency")
+    if scenario is None and concurrency == 1:
         return "SingleStream"
     folders = [name for part in logs.path.absolute().parts[-5:] if (name := scenario_named(part))]
     if scenario is None and not folders:
+        if concurrency:
+            raise UnplaceableError(
+                f"it ran at a fixed concurrency of {concurrency:,g}, which is no scenario's load; "
+                "give --scenario to see where its figure would stand all the same"
+            )
         raise UnplaceableError("the log doesn't name its scenario, and may be cut short; if not, give --scenario")
     if scenario != "Server":
         return scenario or folders[-1]
@@ -98,13 +107,15 @@ def read_run(logs: RunLogs, round_name: str, division: str, model: str, scenario
         cause = next(finding["message"] for finding in found if finding["code"] == "result_unreadable")
         raise UnplaceableError(_with_advice(str(cause), logs, model))
     row = results_and_lineage(round_name, [draft])[0].row(0, named=True)
+    said_elsewhere = {"run_invalid", "summary_used", *(departure.code for departure in draft.departures)}
     oddities = [
         f"{by_path[str(finding['path'])].path.name}: {finding['message']}."
         for finding in found
-        if finding["path"] in by_path and finding["code"] not in _SAID_ELSEWHERE
+        if finding["path"] in by_path and finding["code"] not in said_elsewhere
     ]
     why_invalid = next((str(finding["message"]) for finding in found if finding["code"] == "run_invalid"), None)
-    run = OwnRun(logs, row, by_path[row["source_path"]], why_invalid, draft.departures, oddities)
+    scored_log = by_path[row["source_path"]]
+    run = OwnRun(logs, row, draft.benchmark, draft.is_closed, scored_log, why_invalid, draft.departures, oddities)
     _require_whole(run)
     return run
 

@@ -1,84 +1,37 @@
 """Where a user's own run would stand in a lane's ranking."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack, cast
 
 import polars as pl
 
 from inferledger.analysis.absent import absent_accelerators
-from inferledger.analysis.caveats import release_caveats
+from inferledger.analysis.caveats import Background, release_caveats
 from inferledger.analysis.names import accelerators_called, choose, one_accelerator, similar_accelerators
-from inferledger.analysis.placing.differences import Difference, Latency, differences_of, latencies_of
+from inferledger.analysis.placing.answer import BestRun, Placement, Placements
+from inferledger.analysis.placing.differences import differences_of, is_comparable, latencies_of
 from inferledger.analysis.placing.logs import RunLogs, find_runs
 from inferledger.analysis.placing.own_run import OwnRun, UnplaceableError, logged_scenario, read_run, require_timed_run
 from inferledger.analysis.ranking import lane_runs, lane_scope
 from inferledger.analysis.runs import read_results
-from inferledger.analysis.scope import newest_round, of_benchmarks, passed_over
-from inferledger.analysis.selection import Conditions, Selection, check_keywords, refuse_several, values_of
+from inferledger.analysis.scope import every_round, newest_round, of_benchmarks, passed_over
+from inferledger.analysis.selection import Conditions, Selection, check_keywords, refuse_several, sound_runs, values_of
 from inferledger.catalog.benchmarks import benchmark_for
 from inferledger.derived.counting import LANE_MERIT
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
+from inferledger.rounds import round_number
 from inferledger.schema import SCENARIOS
 
-UNVERIFIED = (
+_UNVERIFIED = Background(
     "Unverified: this is your own run, which neither MLCommons nor anyone else has reviewed. Its accuracy was not "
     "checked, and its model, accelerator and count are as you gave them."
 )
-
 _RATE = "samples_per_second_per_accelerator"
 _SUMMARY_ROUNDING = 0.00501
 _MOST_REASONS = 10
-
-
-@dataclass(frozen=True)
-class BestRun:
-    result_id: str
-    caveats: str | None
-    accelerator_count: int
-    samples_per_second_per_accelerator: float | None
-    score: float
-    ratio: float
-    """Your run's speed over this one's, by the figure that orders the lane. Below 1, yours is slower."""
-
-
-@dataclass(frozen=True)
-class Placement:
-    log: str
-    verified: bool
-    """Always false."""
-    round: str
-    lane_id: str
-    scenario: str
-    harness: str
-    accelerator: str
-    accelerator_count: int
-    is_valid: bool | None
-    score: float
-    score_unit: str
-    samples_per_second: float | None
-    tokens_per_second: float | None
-    samples_per_second_per_accelerator: float | None
-    tokens_per_second_per_accelerator: float | None
-    measured_tokens_per_sample: float | None
-    rank: int
-    """1 + the runs of ``rank`` that beat it."""
-    ranked_runs: int
-    """The runs of ``rank`` that have a place. Yours is not among them."""
-    best_on_accelerator: BestRun | None
-    latencies: list[Latency]
-    differences: list[Difference]
-    notes: list[str]
-
-
-@dataclass(frozen=True)
-class Placements:
-    runs: list[Placement]
-    """At least one, in the order of their paths."""
-    skipped: dict[str, str]
-    """Why each other log was not placed, by its path."""
+_DOUBTFUL_RATIO = 1.5
 
 
 def place(
@@ -123,6 +76,8 @@ class _Board:
         self.selection, self.count = selection, count
         self.results = read_results(release)
         self.rounds = newest_round(release, self.results, selection)
+        official = every_round(release, self.results, selection | {"round": None})
+        self.earlier_rounds = [name for name in official if round_number(name) < round_number(self.rounds[0])]
         self.of_benchmark = of_benchmarks(self.results, selection, self.rounds)
         self.known = [name for name in values_of(self.results, "accelerator") if name != "mixed"]
         # The machine may be newer than any round, so a name that the release lacks is no error.
@@ -147,8 +102,8 @@ class _Board:
         first = rivals.row(0, named=True)
         run = read_run(logs, round_name, first["division"], first["benchmark"], scenario)
         if (run.row["score_unit"], run.row["score_statistic"]) != (first["score_unit"], first["score_statistic"]):
-            scores = (f"{row['score_statistic']} in {row['score_unit']}" for row in (run.row, first))
-            raise UnplaceableError("its score is the {}, and the lane's is the {}".format(*scores))
+            own, official = _score_in_words(run.row), _score_in_words(first)
+            raise UnplaceableError(f"its score is a {own} and the lane's is a {official}, so they don't compare")
         return self._placement(run, rivals, scope.filter(lane_id=first["lane_id"]))
 
     def _placement(self, run: OwnRun, rivals: pl.DataFrame, lane: pl.DataFrame) -> Placement:
@@ -163,8 +118,9 @@ class _Board:
         # A summary rounds its rates, so a published run is ranked by its published figure.
         own_merit = (same_runs if same_runs.height else own_row).select(LANE_MERIT.first()).item()
         ranked = rivals.filter(LANE_MERIT.is_not_null())
-        on_accelerator = ranked.filter(accelerator=self.accelerator).head(1).to_dicts()
-        latencies = latencies_of(run, lane)
+        on_accelerator = self._on_accelerator(lane["lane_id"][0])
+        best = _best_run(on_accelerator, row, rate)
+        differences = differences_of(run, lane)
         return Placement(
             log=str(run.scored_log.path),
             verified=False,
@@ -176,37 +132,53 @@ class _Board:
             tokens_per_second_per_accelerator=token_rate,
             rank=1 + ranked.filter(LANE_MERIT.gt(own_merit)).height,
             ranked_runs=ranked.height,
-            best_on_accelerator=_best_run(on_accelerator[0], row, rate) if on_accelerator else None,
-            latencies=latencies,
-            differences=differences_of(run, lane, latencies),
+            best_on_accelerator=best,
+            best_in_round=_best_run(on_accelerator.filter(round=self.rounds[0]), row, rate),
+            latencies=latencies_of(run),
+            is_comparable=is_comparable(differences),
+            differences=differences,
             notes=[
-                UNVERIFIED,
+                _UNVERIFIED,
                 *run.oddities,
                 *(f"These are the figures of {name}." for name in same_runs["result_id"].head(1)),
-                *_rounding_notes(run),
-                *self._hardware_notes(ranked, lane, rate),
+                *_summary_notes(run),
+                *self._hardware_notes(on_accelerator, lane, best),
                 *self.notes,
             ],
             **{name: row[name] for name in ("scenario", "harness", "is_valid", "score", "score_unit")},
             **{name: row[name] for name in ("samples_per_second", "tokens_per_second", "measured_tokens_per_sample")},
         )
 
-    def _hardware_notes(self, ranked: pl.DataFrame, lane: pl.DataFrame, rate: float | None) -> Iterator[str]:
+    def _on_accelerator(self, lane_id: str) -> pl.DataFrame:
+        """The lane's runs on the user's accelerator, in this round and the earlier ones, best first."""
+        scope = self.results.filter(pl.col("round").is_in([*self.earlier_rounds, *self.rounds]), lane_id=lane_id)
+        runs = sound_runs(self.selection, scope, self.results, only=pl.col("accelerator") == self.accelerator).rows
+        return runs.filter(LANE_MERIT.is_not_null()).sort(
+            LANE_MERIT, "round_order", descending=True, maintain_order=True
+        )
+
+    def _hardware_notes(self, on_accelerator: pl.DataFrame, lane: pl.DataFrame, best: BestRun | None) -> Iterator[str]:
         if self.accelerator not in self.known:
             similar = similar_accelerators(self.accelerator, self.known)
             hint = f" The nearest are: {', '.join(similar)}." if similar else ""
             yield f"No accelerator in this release is called {self.accelerator!r}.{hint}"
             return
-        yield from absent_accelerators(self.selection | {"accelerator": self.accelerator}, ranked, lane, self.results)
-        rates = ranked.filter(accelerator=self.accelerator)[_RATE].drop_nulls()
-        if rate and rates.len() and rate > 1.5 * rates[0]:
+        selection = self.selection | {"accelerator": self.accelerator}
+        yield from absent_accelerators(selection, on_accelerator, lane, self.results)
+        if best and best.ratio > _DOUBTFUL_RATIO:
             yield "This is far above every official run on this accelerator. Check --count and --benchmark."
 
 
-def _rounding_notes(run: OwnRun) -> Iterator[str]:
+def _score_in_words(row: dict[str, Any]) -> str:
+    return f"{row['score_statistic'].replace('_', ' ')} in {row['score_unit']}"
+
+
+def _summary_notes(run: OwnRun) -> Iterator[str]:
     is_rounded = run.scored_log.kind == "summary" and run.row["scenario"] in ("Server", "Interactive")
     if is_rounded and run.row["samples_per_second"] < _SUMMARY_ROUNDING * 1000:
         yield "The summary gives samples/s to two decimals, which is coarse at this rate. The detail log has more."
+    if run.scored_log.kind == "summary":
+        yield Background("A summary doesn't record equal-issue mode or a Server run's percentile. The detail log does.")
 
 
 def _is_same_run(row: dict[str, Any], count: int) -> pl.Expr:
@@ -219,9 +191,15 @@ def _is_same_run(row: dict[str, Any], count: int) -> pl.Expr:
     return is_same_log & (pl.col("accelerator_count") == count) & LANE_MERIT.is_not_null()
 
 
-def _best_run(best: dict[str, Any], row: dict[str, Any], rate: float | None) -> BestRun:
+def _best_run(best_first: pl.DataFrame, row: dict[str, Any], rate: float | None) -> BestRun | None:
+    if best_first.is_empty():
+        return None
+    best = best_first.row(0, named=True)
     if rate is not None:
         ratio = rate / best[_RATE]
     else:
         ratio = row["score"] / best["score"] if row["higher_is_better"] else best["score"] / row["score"]
-    return BestRun(best["result_id"], best["caveats"], best["accelerator_count"], best[_RATE], best["score"], ratio)
+    return BestRun(
+        **{name: best[name] for name in ("result_id", "round", "caveats", "accelerator_count", _RATE, "score")},
+        ratio=ratio,
+    )
