@@ -134,6 +134,8 @@ def test_several_runs_are_each_placed_and_the_rest_is_accounted_for(place):
         ({SUMMARY: summary_log(Run("SingleStream", 5))}, "has no SingleStream run of llama2-70b"),
         ({SUMMARY: summary_log(Run("Offline", 480, 280)) + SUMMARY_TEXT}, "more than one run"),
         ({"result_summary.json": endpoints_summary(run_config=CLOSED_LOOP)}, "fixed concurrency of 512"),
+        ({"result_summary.json": endpoints_summary() * 2}, "more than one run"),
+        ({"runs.json": f"[{endpoints_summary()}, {endpoints_summary()}]"}, "more than one run"),
         ({"console.log": DETAIL_TEXT + DETAIL_TEXT}, "more than one run"),
         ({"out.json": '{"request_throughput": 9.5, "mean_ttft_ms": 80}'}, "vLLM's serving benchmark"),
         ({"result_summary.json": '{"request_throughput": 9.5, "mean_ttft_ms": 80}'}, "vLLM's serving benchmark"),

@@ -225,3 +225,9 @@ def test_a_log_of_two_runs_gives_no_row(kept, dropped):
     del files[f"{OFFLINE}/{dropped}"]
     tables = curate(files)
     assert tables["results"].is_empty() and "more than one run" in findings(tables, "result_unreadable")[0]["message"]
+
+
+def test_too_few_samples_are_found_where_an_accuracy_pass_came_first():
+    files = logged(OFFLINE, Run("Offline", 100, 290), generated_samples_per_query=64, effective_samples_per_query=660)
+    files[f"{OFFLINE}/{DETAIL}"] += ':::MLLOG {"key": "generated_samples_per_query", "value": 660}\n'
+    assert departed(files) == [("too_few_samples", "the run has 660 samples, where the rules ask 24,576")]

@@ -1,6 +1,7 @@
 """The endpoints harness, from v6.1 on: ``result_summary.json``, ``accuracy_results.json`` and an audit's verdict."""
 
 from inferledger.harness.json_lines import Node, read_json
+from inferledger.harness.loadgen_detail import SEVERAL_RUNS
 from inferledger.harness.records import Parsed, Problem, Reading
 from inferledger.harness.text import parser
 
@@ -11,7 +12,10 @@ _VERDICTS = {"true": "passed", "false": "failed"}
 def parse_result_summary(data: bytes) -> Parsed:
     """Every scalar by its dotted name, such as ``latency.percentiles.99.0``."""
     node, problems = read_json(data)
-    return Parsed(node.scalars() if node else {}, problems)
+    values = node.scalars() if node else {}
+    if "n_samples_completed" not in values and (runs := data.count(b'"n_samples_completed"')) > 1:
+        return Parsed(problems=[Problem(SEVERAL_RUNS, f"the file holds more than one run ({runs:,} summaries)", 1)])
+    return Parsed(values, problems)
 
 
 @parser
