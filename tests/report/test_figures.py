@@ -139,6 +139,7 @@ def test_a_comparison_is_versus(case, availability):
     ("on_page", "options"),
     [
         ({"rate": "1,000"}, {"rate": 1000}),
+        ({"rate": 30}, {"rate": 30}),
         ({"rate": 350, "ttft": 1000, "headroom": 20}, {"rate": 350, "max_ttft_ms": 1000, "headroom": 0.2}),
         ({"rate": 50, "ttft": 900, "tpot": 40}, {"rate": 50, "max_ttft_ms": 900, "max_tpot_ms": 40}),
         (
@@ -167,7 +168,7 @@ def test_costs_are_those_of_size(case, tmp_path):
     said = case.ask("size", benchmark="llama2-70b", rate=1000, prices=prices)[0]
     case.page.open(view="size", benchmark="llama2-70b", rate=1000).enter("#needs tbody input", "$6.50")
     priced, unpriced, *_ = (row["cells"] for row in case.page.rows("#needs"))
-    for cost in ("cost_per_hour", "systems_cost_per_hour", "cost_per_million_tokens"):
+    for cost in ("cost_per_hour", "cost_per_million_tokens"):
         assert said[cost] == shown_as(priced[cost]) and unpriced[cost] == ""
 
 

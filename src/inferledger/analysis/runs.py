@@ -35,3 +35,10 @@ def lane_label(*, with_scenario: bool) -> pl.Expr:
     with_score = pl.concat_str(short, LANE.struct["unit"], LANE.struct["statistic"], separator=" ")
     is_shared = pl.col("lane_id").n_unique().over(short) > 1
     return pl.when(is_shared).then(with_score).otherwise(short)
+
+
+def lanes_with_unlike_tokens(results: pl.DataFrame) -> list[str]:
+    """Those in which a token is not one thing, so that neither a price nor a load can be stated in tokens."""
+    basis = pl.col("token_basis")
+    is_unlike = (basis == "harness_defined") | (basis.n_unique().over("lane_id") > 1)
+    return results.select("lane_id", basis).drop_nulls().filter(is_unlike)["lane_id"].unique().to_list()

@@ -1,17 +1,19 @@
-"""How many accelerators serve a rate within a latency budget."""
+"""How many accelerators, in whole systems that were measured, serve a load within a budget."""
 
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Unpack
 
 import polars as pl
 
 from inferledger.analysis.absent import absent_accelerators
-from inferledger.analysis.caveats import doubts, release_caveats
+from inferledger.analysis.budget import USER_SPEED, Limit, budget_of, judged, misses
+from inferledger.analysis.caveats import TOKEN_BASES, Background, doubts, release_caveats
+from inferledger.analysis.fleet import FLEET_COST_PER_HOUR, Load, with_whole_systems
+from inferledger.analysis.notebook import html_answer
 from inferledger.analysis.price_file import Prices
 from inferledger.analysis.ranking import require_one_lane
-from inferledger.analysis.runs import LANE_BENCHMARK, RATE, RUN_COLUMNS, read_results
+from inferledger.analysis.runs import LANE_BENCHMARK, RATE, RUN_COLUMNS, lanes_with_unlike_tokens, read_results
 from inferledger.analysis.scope import (
     described,
     every_round,
@@ -22,97 +24,148 @@ from inferledger.analysis.scope import (
     rounds_of,
 )
 from inferledger.analysis.selection import (
-    LatencyLimit,
     Selection,
     check_keywords,
     division_of,
-    latency_budget,
     refuse_several,
     several,
     sound_runs,
     values_of,
 )
+from inferledger.analysis.sizing_summary import summary_of
 from inferledger.derived.counting import Runs
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.schema.frames import LANE
 
-_MOST_HEADROOM = 5
-"""A share this large is a percentage without its sign."""
 SERVING_SCENARIOS = ("Server", "Interactive")
 WHAT_A_SIZING_ASSUMES = (
-    "Each row is one measured run, and nothing is interpolated. The figures hold for the benchmark's prompts, answer "
-    "lengths and tuning, and take the rate to grow in step with the accelerators. Your own workload will differ."
+    "Each row is whole copies of one measured system, and nothing is interpolated. The figures hold for "
+    "the benchmark's prompts, answer lengths and tuning, and take the load to be spread evenly. Your own workload will "
+    "differ."
 )
 
 _NO_BUDGET: Selection = {"max_ttft_ms": None, "max_tpot_ms": None, "max_latency_ms": None}
+_NEEDS = ("accelerators_needed", "systems_needed", "accelerators_pro_rata", "fleet_capacity")
 _COSTS = (
     *("price_per_accelerator_hour", "cost_per_hour", "systems_cost_per_hour"),
     *("cost_per_million_tokens", "cost_per_thousand_samples"),
 )
-_MOST_RATE = 1e12
+_COLUMNS = (
+    *("accelerator", "accelerator_short_name", "qualifies", *_NEEDS, "fleet_memory_gb", "nearest_miss", *RUN_COLUMNS),
+    *("tokens_per_second", USER_SPEED, "concurrent_samples", "accelerator_memory_gb", "currency", *_COSTS),
+)
+_IN_A_NOTEBOOK = (
+    *("accelerator_short_name", "accelerators_needed", "systems_needed", "accelerator_count", "fleet_capacity"),
+    *("fleet_memory_gb", "ttft_p99_ms", USER_SPEED, "latency_p99_ms", "currency", "cost_per_hour"),
+    *("round", "scenario", "submitter", "availability", "caveats", "nearest_miss"),
+)
 _MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
 class Sizing:
     benchmark: str
-    rate: float
-    """The samples/s that were asked for, without the headroom."""
-    headroom: float
-    budget: list[LatencyLimit]
+    load: Load
+    budget: list[Limit]
     rows: pl.DataFrame
     """One row for each accelerator: those that qualify, fewest first, then the others with their nearest miss."""
     left_out: dict[str, int]
     notes: list[str]
 
+    @property
+    def summary(self) -> str:
+        """The answer in one sentence."""
+        return summary_of(self.benchmark, self.load, self.budget, self.rows)
+
+    def _repr_html_(self) -> str:
+        table = self.rows.select(_IN_A_NOTEBOOK).to_dict(as_series=False)
+        return html_answer(self.summary, table, notes=self.notes)
+
 
 def size(
     release: Release,
     *,
-    rate: float,
+    rate: float | None = None,
+    tokens_per_second: float | None = None,
+    users: float | None = None,
+    min_tokens_per_user: float | None = None,
     headroom: float = 0,
     prices: Prices | None = None,
     **selection: Unpack[Selection],
 ) -> Sizing:
-    """What serves ``rate`` samples/s of one ``benchmark``, within ``max_ttft_ms``, ``max_tpot_ms``, ``max_latency_ms``.
+    """What serves one ``benchmark`` at ``rate`` samples/s, at ``tokens_per_second``, or to ``users`` at once.
 
-    Each accelerator is sized by its best run within the budget, in Server or Interactive, in any official round that
-    scores the benchmark as the newest does. ``scenario="Offline"`` sizes batch work. A ``headroom`` of 0.2 sizes for
-    20% more than the rate. ``prices`` is a CSV file or a mapping.
+    Each accelerator is sized in whole copies of the measured system that needs the fewest accelerators, among its runs
+    within ``min_tokens_per_user``, ``max_ttft_ms``, ``max_tpot_ms`` and ``max_latency_ms``. The runs are of Server or
+    Interactive, in any official round that scores the benchmark as the newest does. ``scenario="Offline"`` sizes batch
+    work. A ``headroom`` of 0.2 sizes for 20% more than the load. ``prices`` is a CSV file or a mapping.
     """
     check_keywords(selection)
-    if not 0 < rate < _MOST_RATE:
-        raise UsageError(f"--rate is {rate:g}. Give the samples (requests) per second to serve, above 0.")
-    if not (math.isfinite(headroom) and 0 <= headroom < _MOST_HEADROOM):
-        raise UsageError(f"--headroom is {headroom:g}. Give a share of the rate, such as 0.2 for 20% more.")
+    load = _load(rate, tokens_per_second, users, headroom)
     results = read_results(release)
     rounds = every_round(release, results, selection)
     scope = sizing_scope(results, selection, rounds)
-    budget = latency_budget(selection, scope)
+    _require_measured(load, scope, results)
+    budget = budget_of(selection, min_tokens_per_user, scope)
     runs = sizing_runs(selection, scope, results)
-    rows = _with_needs(_chosen(runs.rows, budget), rate * (1 + headroom), budget)
+    runs.keep(pl.col(load.column) > 0, f"whose log gives no figure in {load.unit}")
+    rows = _with_hardware(_chosen(runs.rows, load, budget), release)
 
-    notes = [*release_caveats(release, rounds_of(rows)), *passed_over(release, selection, rounds), *_notes(rows)]
-    notes += absent_accelerators(selection, rows, scope, results)
+    notes = [*release_caveats(release, rounds_of(rows)), *absent_accelerators(selection, rows, scope, results)]
+    background = [*passed_over(release, selection, rounds), *_notes(rows, load)]
     if not several(selection.get("accelerator")):
-        notes += _unlisted(rows, scope.filter(division=division_of(selection, scope)))
+        background += _unlisted(rows, scope.filter(division=division_of(selection, scope)))
     if prices is None:
         rows = rows.with_columns(pl.lit(None, pl.Float64).alias(name) for name in _COSTS)
         rows = rows.with_columns(currency=pl.lit(None, pl.String))
     else:
         rows, price_notes = _with_hourly_costs(rows, prices, results)
         notes += price_notes
-    answer = ("accelerator", "qualifies", "accelerators_needed", "systems_needed", "nearest_miss")
     return Sizing(
         benchmark=(rows if rows.height else scope).select(LANE_BENCHMARK.first()).item(),
-        rate=rate,
-        headroom=headroom,
+        load=load,
         budget=budget,
-        rows=rows.select(*answer, *RUN_COLUMNS, "currency", *_COSTS),
+        rows=rows.select(_COLUMNS),
         left_out=runs.left_out,
-        notes=[*notes, WHAT_A_SIZING_ASSUMES],
+        notes=[*notes, *map(Background, [*background, WHAT_A_SIZING_ASSUMES])],
     )
+
+
+def _load(rate: float | None, tokens_per_second: float | None, users: float | None, headroom: float) -> Load:
+    ways = [
+        (rate, "samples/s", "--rate", "samples_per_second"),
+        (tokens_per_second, "tokens/s", "--tokens-per-second", "tokens_per_second"),
+        (users, "users", "--users", "concurrent_samples"),
+    ]
+    given = [
+        Load(amount, unit, option, column, headroom) for amount, unit, option, column in ways if amount is not None
+    ]
+    if not given:
+        raise UsageError("Give the load to serve, with --rate (samples/s), --tokens-per-second or --users.")
+    if len(given) > 1:
+        raise UsageError(
+            f"{' and '.join(load.option for load in given)} each state the whole load, so give one. "
+            "For the speed that each user gets, add --min-tokens-per-user."
+        )
+    given[0].check()
+    return given[0]
+
+
+def _require_measured(load: Load, scope: pl.DataFrame, results: pl.DataFrame) -> None:
+    """Refuse a load in a unit that these runs don't have, or don't share."""
+    if load.column == "tokens_per_second":
+        if scope[load.column].is_null().all():
+            raise UsageError(f"{described(scope)} counts no tokens. Give the samples/s with --rate.")
+        if set(scope["lane_id"]) & set(lanes_with_unlike_tokens(results)):
+            raise UsageError(
+                f"The harnesses of {described(scope)} don't count tokens alike. Give the samples/s with --rate."
+            )
+    if load.column == "concurrent_samples" and scope[load.column].is_null().all():
+        raise UsageError(
+            f"These runs of {described(scope)} don't show how many users they served at once. That takes a Server or "
+            "Interactive run with a mean latency. Give the samples/s with --rate."
+        )
 
 
 def sizing_scope(results: pl.DataFrame, selection: Selection, rounds: list[str]) -> pl.DataFrame:
@@ -155,40 +208,26 @@ def sizing_runs(selection: Selection, scope: pl.DataFrame, results: pl.DataFrame
     return runs
 
 
-def _chosen(runs: pl.DataFrame, budget: list[LatencyLimit]) -> pl.DataFrame:
-    """Each accelerator's best run within the budget, or else the one that passes it by the smallest factor."""
-    shares = [(pl.col(bound.column) / bound.most_ms).fill_null(math.inf) for bound in budget]
-    within = [(pl.col(bound.column) <= bound.most_ms).fill_null(False) for bound in budget]
-    judged = runs.with_columns(
-        qualifies=pl.all_horizontal(*within, pl.lit(True)), excess=pl.max_horizontal(*shares, pl.lit(1.0))
-    )
-    nearest_first = judged.sort("qualifies", "excess", descending=[True, False], maintain_order=True)
-    return nearest_first.unique("accelerator", keep="first", maintain_order=True)
-
-
-def _with_needs(chosen: pl.DataFrame, rate: float, budget: list[LatencyLimit]) -> pl.DataFrame:
-    """The order stays, since a higher rate per accelerator never needs more of them."""
-
-    def copies_needed(measured: pl.Expr) -> pl.Expr:
-        # Without the rounding, the last bit of a division could turn exactly 8 into 9.
-        return pl.when("qualifies").then((rate / measured).round_sig_figs(12).ceil().cast(pl.Int64))
-
-    misses = [_miss(run, budget) for run in chosen.iter_rows(named=True)]
+def _chosen(runs: pl.DataFrame, load: Load, budget: list[Limit]) -> pl.DataFrame:
+    """Each accelerator's smallest fleet within the budget, or else the run that misses it by the smallest factor."""
+    chosen = judged(with_whole_systems(runs, load), budget).unique("accelerator", keep="first", maintain_order=True)
     return chosen.with_columns(
-        accelerators_needed=copies_needed(RATE),
-        systems_needed=copies_needed(pl.col("samples_per_second")),
-        nearest_miss=pl.Series(misses, dtype=pl.String),
+        pl.when("qualifies").then(pl.col(_NEEDS)),
+        nearest_miss=pl.Series([misses(run, budget) for run in chosen.iter_rows(named=True)], dtype=pl.String),
     )
 
 
-def _miss(run: Mapping[str, Any], budget: list[LatencyLimit]) -> str | None:
-    phrases = []
-    for metric, column, most in budget:
-        if run[column] is None:
-            phrases.append(f"no {metric} is logged")
-        elif run[column] > most:
-            phrases.append(f"p99 {metric} is {run[column]:,.6g} ms, over {most:,g} ms")
-    return "; ".join(phrases) or None
+def _with_hardware(rows: pl.DataFrame, release: Release) -> pl.DataFrame:
+    names = release.table("accelerators", ["accelerator", "accelerator_short_name"])
+    memories = release.table("systems", ["system_key", "accelerator_memory_gb"])
+    return (
+        rows.join(names, on="accelerator", how="left", validate="1:1", maintain_order="left")
+        .join(memories, on="system_key", how="left", validate="m:1", maintain_order="left")
+        .with_columns(
+            pl.col("accelerator_short_name").fill_null(pl.col("accelerator")),
+            fleet_memory_gb=pl.col("accelerators_needed") * pl.col("accelerator_memory_gb"),
+        )
+    )
 
 
 def _with_hourly_costs(rows: pl.DataFrame, prices: Prices, results: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
@@ -196,28 +235,25 @@ def _with_hourly_costs(rows: pl.DataFrame, prices: Prices, results: pl.DataFrame
     from inferledger.analysis.cost import with_costs
 
     rows, notes = with_costs(rows, prices, results)
-    price = pl.col("price_per_accelerator_hour")
-    return rows.with_columns(
+    rows = rows.with_columns(
         pl.when("qualifies").then(pl.col("cost_per_million_tokens", "cost_per_thousand_samples")),
-        cost_per_hour=price * pl.col("accelerators_needed"),
-        systems_cost_per_hour=price * pl.col("systems_needed") * pl.col("accelerator_count"),
-    ), notes
+        cost_per_hour=FLEET_COST_PER_HOUR,
+        systems_cost_per_hour=FLEET_COST_PER_HOUR,
+    )
+    return rows, notes
 
 
-def _notes(rows: pl.DataFrame) -> Iterator[str]:
+def _notes(rows: pl.DataFrame, load: Load) -> Iterator[str]:
     if rows.height and rows["caveats"][0]:
         yield f"The first result is in doubt: {doubts(rows['caveats'][0])}."
-    if rows.height and not rows["qualifies"].any():
-        yield "No measured run is within this budget."
     if not rows["qualifies"].all():
         yield "A miss doesn't show that an accelerator can't meet the budget: submitters tune to the lane's limits."
     if rows["round"].n_unique() > 1:
         yield "These runs are of several rounds. An earlier one had older software, and its rules may have differed."
-    if smaller := rows.filter(pl.col("accelerators_needed") < pl.col("accelerator_count"))["accelerator"].to_list():
-        yield (
-            f"For {_some_of(smaller)}, the count is below that of the measured system. So few were not measured, "
-            "and may not hold the model or reach the same rate each."
-        )
+    if load.column == "concurrent_samples":
+        yield "A user is one request in flight: a run served its samples/s times its mean latency in seconds."
+    if load.column == "tokens_per_second" and "constant" in rows["token_basis"]:
+        yield TOKEN_BASES["constant"]
 
 
 def _unlisted(rows: pl.DataFrame, scope: pl.DataFrame) -> list[str]:

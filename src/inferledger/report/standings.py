@@ -6,7 +6,7 @@ import polars as pl
 
 from inferledger.analysis.matrix import HAS_ONE_ACCELERATOR
 from inferledger.analysis.qualifiers import MAIN_QUALIFIERS, with_system_qualifiers
-from inferledger.analysis.runs import LANE_BENCHMARK, RATE
+from inferledger.analysis.runs import LANE_BENCHMARK, RATE, lanes_with_unlike_tokens
 from inferledger.analysis.scope import every_round
 from inferledger.analysis.selection import Selection, filters
 from inferledger.analysis.sizing import SERVING_SCENARIOS, WHAT_A_SIZING_ASSUMES, sizing_runs, sizing_scope
@@ -91,6 +91,7 @@ def sizing_block(release: Release, results: pl.DataFrame) -> Block:
     closed = results.filter(pl.col("round").is_in(rounds), division="closed")
     is_batch = (pl.col("scenario") == "Offline").alias("is_batch")
     sizable = closed.filter(is_batch | pl.col("scenario").is_in(SERVING_SCENARIOS))
+    unlike_tokens = set(lanes_with_unlike_tokens(results))
     choices = []
     for benchmark, batch in sizable.select(LANE_BENCHMARK, is_batch).unique().sort(pl.all()).rows():
         for among in AMONG:
@@ -103,7 +104,6 @@ def sizing_block(release: Release, results: pl.DataFrame) -> Block:
             rows = runs.rows["result_row"].to_list()
             left_out = {_OPTION.sub("", reason): count for reason, count in runs.left_out.items()}
             if rows:
-                choices.append(
-                    {"benchmark": benchmark, "is_batch": batch, "among": among, "rows": rows, "left_out": left_out}
-                )
+                choice = {"benchmark": benchmark, "is_batch": batch, "among": among, "rows": rows, "left_out": left_out}
+                choices.append(choice | {"counts_tokens_alike": unlike_tokens.isdisjoint(runs.rows["lane_id"])})
     return {"choices": choices, "assumptions": WHAT_A_SIZING_ASSUMES}

@@ -53,6 +53,7 @@ def _show(release: "Release", out: str) -> None:
     report = Path("report.html") if "://" in out else Path(out).expanduser() / "report.html"
     write_report(release, report)
     say(f"\nOpen {report} for the same as charts, or try:")
+    say(f"  inferledger size --dataset {shlex.quote(out)} --benchmark llama2-70b --rate 500 --max-ttft-ms 1500")
     say(
         f'  inferledger query --dataset {shlex.quote(out)} "SELECT accelerator, score, score_unit FROM results LIMIT 5"'
     )

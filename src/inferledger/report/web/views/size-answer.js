@@ -16,23 +16,28 @@ function misses(run, budget) {
   });
 }
 
-/** `runs` come best first. Each accelerator has its best within the budget, or else the one that is nearest to it. */
+function fleet(run, rate) {
+  const systems = copiesNeeded(rate, run.samples_per_second);
+  return { run, systems, accelerators: systems * run.accelerator_count };
+}
+
+/**
+ * `runs` come best first. Each accelerator has the run within the budget whose whole systems have the fewest
+ * accelerators, or else the run that is nearest to the budget.
+ */
 export function sized(runs, rate, budget) {
-  const excess = (run) => highest([1, ...budget.map(({ column, most }) => (run[column] ?? Number.MAX_VALUE) / most)]);
-  return firstOfEach(sortedBy(runs, excess), (run) => run.accelerator).map((run) => ({
-    run,
-    misses: misses(run, budget),
-    accelerators: copiesNeeded(rate, run[RATE]),
-    systems: copiesNeeded(rate, run.samples_per_second),
-  }));
+  const excess = ({ run }) =>
+    highest([1, ...budget.map(({ column, most }) => (run[column] ?? Number.MAX_VALUE) / most)]);
+  const fleets = runs.map((run) => ({ ...fleet(run, rate), misses: misses(run, budget) }));
+  const fewestFirst = sortedBy(fleets, ({ accelerators }) => accelerators);
+  return firstOfEach(sortedBy(fewestFirst, excess), ({ run }) => run.accelerator);
 }
 
 /** `price` is that of one accelerator for one hour. */
-export function costs({ run, accelerators, systems }, price) {
+export function costs({ run, accelerators }, price) {
   const perSecond = price / SECONDS_PER_HOUR;
   return {
     cost_per_hour: price * accelerators,
-    systems_cost_per_hour: price * systems * run.accelerator_count,
     cost_per_million_tokens: run[TOKENS] ? (1e6 * perSecond) / run[TOKENS] : null,
     cost_per_thousand_samples: (1e3 * perSecond) / run[RATE],
   };

@@ -93,7 +93,7 @@ function form(choices, choice, bounds, settings, among, redraw) {
 }
 
 /** A price redraws only the costs, so that the box keeps the focus. */
-function costColumns(rows) {
+function costColumns(rows, choice) {
   const cells = [];
   const fill = ({ row, name, node }) => (node.textContent = costOf(row, name) === null ? "" : money(costOf(row, name)));
   const cost = (row, name) => {
@@ -135,11 +135,10 @@ function costColumns(rows) {
     sortValue: (row) => costOf(row, name),
     cell: (row) => cost(row, name),
   });
-  const hasTokens = rows.some((row) => row.run[TOKENS] !== null);
+  const hasTokens = choice.counts_tokens_alike && rows.some((row) => row.run[TOKENS] !== null);
   return [
     { label: "Your price", unit: "each, per hour", kind: "number", cell: priceBox },
     column("cost_per_hour", "Cost†", "per hour"),
-    column("systems_cost_per_hour", "Systems' cost†", "per hour"),
     hasTokens
       ? column("cost_per_million_tokens", "Cost†", "per 1M tokens")
       : column("cost_per_thousand_samples", "Cost†", "per 1K samples"),
@@ -152,7 +151,7 @@ const who = ({ run }) => [
   caveatLines(run),
 ];
 
-function answerTable(rows, bounds, rate) {
+function answerTable(rows, choice, bounds, rate) {
   const copies = (count, each) => workedOut(whole(count), `${exact(rate)} ÷ ${exact(each)} samples/s, rounded up`);
   const measured = (column, label, unit) => ({
     key: column,
@@ -171,11 +170,12 @@ function answerTable(rows, bounds, rate) {
       unit: "accelerators",
       kind: "number main",
       value: (row) => row.accelerators,
-      cell: (row) => element("b", {}, copies(row.accelerators, row.run[RATE])),
+      cell: (row) =>
+        element("b", {}, workedOut(whole(row.accelerators), `${whole(row.systems)} × ${row.run.accelerator_count}`)),
     },
     {
       key: "systems",
-      label: "Or systems†",
+      label: "In systems†",
       unit: "as measured",
       kind: "number",
       value: (row) => row.systems,
@@ -183,7 +183,7 @@ function answerTable(rows, bounds, rate) {
     },
     measured(RATE, "Samples/s", "each†"),
     ...shownBounds.map(({ column, name }) => measured(column, name, "p99, ms")),
-    ...costColumns(rows),
+    ...costColumns(rows, choice),
   ];
   return table(columns, rows, { limit: 20 });
 }
@@ -218,7 +218,11 @@ function answer(choice, bounds, asked, assumptions) {
   const fewest = first && [element("b", {}, `${whole(first.accelerators)} × `), acceleratorLink(first.run.accelerator)];
   const leftOut = Object.entries(choice.left_out).map(([reason, count]) => `${whole(count)} ${reason}`);
   const about = [
-    ["Each accelerator's best run within the budget, in any round, among ", amongWords(choice.among), ". "],
+    [
+      "For each accelerator, the measured system that needs the fewest, in any round, among ",
+      amongWords(choice.among),
+      ". ",
+    ],
     "Type your own prices for costs; they never leave this page. Costs per token or sample take every accelerator to be busy all the time.",
   ];
   return [
@@ -233,13 +237,7 @@ function answer(choice, bounds, asked, assumptions) {
     first &&
       card(
         { id: "needs", title: `${counted(rows.length, "accelerator")}, fewest needed first`, about },
-        answerTable(rows, bounds, rate),
-        rows.some((row) => row.accelerators < row.run.accelerator_count) &&
-          element(
-            "p.about",
-            {},
-            "Where fewer are needed than the measured system has, so few may not hold the model or reach the same rate each.",
-          ),
+        answerTable(rows, choice, bounds, rate),
       ),
     missing.length > 0 && missesCard(missing),
     element("p.about", {}, assumptions, leftOut.length > 0 && [" Results left out: ", joined(leftOut, "; "), "."]),
