@@ -78,6 +78,12 @@ def test_the_answer_leads_and_fits(size, tmp_path):
     assert max(map(len, text.splitlines())) <= 120
 
 
+def test_a_notebook_shows_the_sentence_and_a_row_for_each_accelerator(market):
+    sizing = inferledger.size(inferledger.open(market), benchmark="llama2-70b", rate=500)
+    page = sizing._repr_html_()
+    assert sizing.summary in page and page.count("<tr>") == 1 + 4
+
+
 @pytest.mark.parametrize("only", [None, "H200 SXM"])
 def test_words_and_token_ids_get_no_cost_per_token(market, only):
     release = inferledger.open(market)
