@@ -97,5 +97,11 @@ def count_tokens_alike(other: str) -> pl.Expr:
     return is_alike.fill_null(False)
 
 
+def share_a_suite(other: str) -> pl.Expr:
+    """A datacenter system and an edge one are no fair pair. v0.5 had no suites, and its results pair with both."""
+    suites, other_suites = (pl.col(name).str.split(",") for name in ("suite", f"{other}_suite"))
+    return (suites.list.set_intersection(other_suites).list.len() > 0).fill_null(True)
+
+
 def have_like_scores(other: str) -> pl.Expr:
     return (pl.col("score_unit") != "tokens/s") | count_tokens_alike(other)

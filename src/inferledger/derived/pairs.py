@@ -12,6 +12,7 @@ from inferledger.derived.fairness import (
     count_tokens_alike,
     have_like_scores,
     maxq_machine,
+    share_a_suite,
 )
 
 _SAME_PART = ("accelerator", "power_mode", "maxq_machine")
@@ -42,9 +43,7 @@ def progress(results: pl.DataFrame) -> pl.DataFrame:
     counted = results.filter(IS_MEASURED, HAS_COUNTED_ACCELERATORS).with_columns(MAXQ_MACHINE)
     rounds = best_runs(counted, [*_PROGRESS_SERIES, "round"]).sort("round_order")
     pairs = rounds.with_columns(base_result_id=pl.col("result_id").shift().over(_PROGRESS_SERIES))
-    suites, base_suites = (pl.col(name).str.split(",") for name in ("suite", "base_suite"))
-    share_a_suite = (suites.list.set_intersection(base_suites).list.len() > 0).fill_null(True)  # v0.5 had no suites.
-    in_one_suite = _beside_base(pairs, rounds).filter(share_a_suite)
+    in_one_suite = _beside_base(pairs, rounds).filter(share_a_suite("base"))
     return in_one_suite.with_columns(
         score_change=pl.when(have_like_scores("base")).then(_ratio("score") - 1),
         samples_change=_ratio("samples_per_second") - 1,
