@@ -32,6 +32,43 @@ def test_b300_over_mi355x(release):
     assert [lane.label for lane in answer.lanes if lane.claim_holds] == ["gpt-oss-120b Server"]
 
 
+def versus_lane(release, a, b, benchmark, **more):
+    (lane,) = inferledger.versus(release, a, b, benchmark=benchmark, scenario="Server", **more).lanes
+    return lane
+
+
+def test_b300_over_an_h100_of_an_earlier_round(release):
+    lane = versus_lane(release, "B300", "H100 SXM", "llama2-70b")
+    assert (round(lane.ratio, 2), lane.a_round, lane.b_round, lane.a_count, lane.b_count) == (
+        4.02,
+        "v6.0",
+        "v5.1",
+        8,
+        32,
+    )
+
+
+def test_what_software_gained_on_the_gb300(release):
+    lane = versus_lane(release, "GB300@v6.0", "GB300@v5.1", "deepseek-r1")
+    assert [round(ratio, 2) for ratio in (lane.ratio, lane.tokens_ratio, lane.like_for_like_ratio)] == [
+        2.72,
+        2.77,
+        1.87,
+    ]
+    assert (lane.like_for_like.organization, lane.like_for_like.accelerator_count) == ("NVIDIA", 72)
+
+
+def test_one_slow_run_of_the_b200_doesnt_flatter_the_b300(release):
+    at_best, pinned = (versus_lane(release, "B300", "B200", "llama3.1-405b", round=name) for name in (None, "v6.0"))
+    assert (round(at_best.ratio, 2), at_best.b_round, round(pinned.ratio, 2)) == (1.18, "v5.1", 1.51)
+    assert "only one run of B" in pinned.cautions
+
+
+def test_the_gb300_loses_with_latency_to_spare(release):
+    lane = versus_lane(release, "GB300", "B300", "llama2-70b")
+    assert lane.ratio < 1 and "A is far under its 200 ms limit: TPOT 41 ms against 173" in lane.cautions
+
+
 def test_a_headline_figure_is_found(release):
     first = inferledger.find_value(release, "2.5 million tokens/s").row(0, named=True)
     assert (first["value"], first["result_id"].split("/")[2]) == (2_494_310, "NVIDIA")

@@ -12,9 +12,10 @@ from inferledger.release.dataset import Release
 from inferledger.report.blocks import Block, packed
 from inferledger.report.core import core_block, numbered_results, numbered_systems
 from inferledger.report.details import result_blocks, system_blocks
+from inferledger.report.duels import versus_block
 from inferledger.report.release_facts import changes_block, checks_block, findings_block
 from inferledger.report.script import WEB, joined_script, joined_styles
-from inferledger.report.standings import sizing_block, versus_block
+from inferledger.report.standings import sizing_block
 from inferledger.storage.output import write_output
 
 

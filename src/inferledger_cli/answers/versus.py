@@ -1,89 +1,63 @@
 """One accelerator against another, for people to read."""
 
-from inferledger.analysis.caveats import NOT_VERIFIED, doubts
-from inferledger.analysis.versus import RATIO_DECIMALS, Claim, LaneRatio, Pair, Versus
-from inferledger_cli.answers.parts import DOUBT_MARK, aligned, print_columns, print_left_out, print_notes
-from inferledger_cli.output import cell, printable, say
+from inferledger.analysis.caveats import doubts
+from inferledger.analysis.claims import Claim, Pair
+from inferledger.analysis.versus_answer import LaneRatio, LikePair, Versus, headline, lane_columns, ratio_text
+from inferledger_cli.answers.parts import print_closing, print_columns, print_headline
+from inferledger_cli.output import cell, say, wrapped
 
 _PAIRS_SHOWN = 5
 _LONGEST_VALUE = 60
 
 
-def print_versus(answer: Versus) -> None:
-    lanes = answer.lanes
-    say(printable(f"{answer.a} (A) over {answer.b} (B) in {answer.round}, in samples/s per accelerator"))
-    say(_summary(answer) + "\n")
-    marks = [DOUBT_MARK if lane.a_caveats or lane.b_caveats else "" for lane in lanes]
-    print_columns(
-        {
-            "": marks if any(marks) else [None] * len(lanes),
-            "lane": [lane.label for lane in lanes],
-            "A / B": [_ratio(lane.ratio) for lane in lanes],
-            "A's best": aligned("A's best", [lane.a_rate for lane in lanes]),
-            "B's best": aligned("B's best", [lane.b_rate for lane in lanes]),
-            "in tokens": [_ratio(lane.tokens_ratio) if lane.tokens_ratio else None for lane in lanes],
-            "all pairs": [f"{_ratio(lane.lowest)} to {_ratio(lane.highest)}" for lane in lanes],
-            "pairs": [lane.pair_count for lane in lanes],
-            "claim": [_verdict(lane) for lane in lanes],
-        }
-    )
+def print_versus(answer: Versus, *, verbose: bool) -> None:
+    print_headline(headline(answer))
+    print_columns(lane_columns(answer))
     if answer.claim:
-        _print_claim(answer.claim, {lane.lane_id: lane.label for lane in lanes})
-    for lane in lanes:
-        _print_best_pair(lane)
+        labels = {lane.lane_id: lane.label for lane in answer.lanes}
+        _print_pairs(answer.claim, labels, verbose=verbose)
+    if verbose:
+        for lane in answer.lanes:
+            _print_details(lane)
     say()
-    print_left_out(answer.left_out, say)
-    print_notes([*answer.notes, NOT_VERIFIED], say)
+    print_closing(answer.notes, say, verbose=verbose, left_out=answer.left_out)
 
 
-def _ratio(ratio: float) -> str:
-    return f"{ratio:.{RATIO_DECIMALS}f}"
-
-
-def _summary(answer: Versus) -> str:
-    least, *others = sorted(answer.lanes, key=lambda lane: lane.ratio)
-    if not others:
-        return f"{_ratio(least.ratio)} in the one lane that they share ({least.label})"
-    most = others[-1]
-    return (
-        f"{len(answer.lanes)} lanes, from {_ratio(least.ratio)} ({least.label}) to {_ratio(most.ratio)} ({most.label})"
-    )
-
-
-def _verdict(lane: LaneRatio) -> str | None:
-    if lane.claim_holds is None:
-        return None
-    verdict = "holds" if lane.claim_holds else "doesn't hold"
-    return f"{verdict}; {lane.pairs_reaching_claim:,} of the pairs reach it"
-
-
-def _print_claim(claim: Claim, labels: dict[str, str]) -> None:
-    say(f"\nBest over best, the claim of {claim.ratio:g} holds in {len(claim.holds_in)} of {len(labels)} lanes.")
-    for verdict, lane_ids in (("It holds in", claim.holds_in), ("It doesn't hold in", claim.fails_in)):
-        if lane_ids:
-            say(printable(f"  {verdict}: {', '.join(labels[lane_id] for lane_id in lane_ids)}"))
+def _print_pairs(claim: Claim, labels: dict[str, str], *, verbose: bool) -> None:
+    say()
     if not claim.pairs:
-        say("No pair of runs reaches it.")
+        say("No pair of runs reaches it in samples/s.")
         return
-    rest = f", of {len(claim.pairs):,} that --json lists" if len(claim.pairs) > _PAIRS_SHOWN else ""
-    say(f"The pairs that reach it, the nearest first{rest}:")
+    count = "1 pair of runs reaches" if len(claim.pairs) == 1 else f"{len(claim.pairs):,} pairs of runs reach"
+    if not verbose:
+        say(f"{count} it in samples/s. --verbose names the nearest.")
+        return
+    say(f"{count} it in samples/s, and --json lists them all. The nearest to it:")
     for pair in claim.pairs[:_PAIRS_SHOWN]:
-        say(printable(f"  {_ratio(pair.ratio)} in {labels[pair.lane_id]}"))
+        say(wrapped(f"{ratio_text(pair.ratio)} in {labels[pair.lane_id]}", "  "))
         _print_sides(pair, indent="    ")
 
 
-def _print_sides(pair: Pair | LaneRatio, indent: str) -> None:
+def _print_sides(pair: Pair | LaneRatio | LikePair, indent: str) -> None:
     for side, result_id, caveats in (("A", pair.a_result_id, pair.a_caveats), ("B", pair.b_result_id, pair.b_caveats)):
-        say(printable(f"{indent}{side}: {result_id}" + (f" (in doubt: {doubts(caveats)})" if caveats else "")))
+        say(wrapped(f"{side}: {result_id}" + (f" (in doubt: {doubts(caveats)})" if caveats else ""), indent))
 
 
-def _print_best_pair(lane: LaneRatio) -> None:
-    say("\n" + printable(f"{lane.label}: the two best runs, and what differs between them"))
+def _print_details(lane: LaneRatio) -> None:
+    say("\n" + wrapped(f"{lane.label}: {cell(lane.a_rate)} over {cell(lane.b_rate)} samples/s per accelerator"))
     _print_sides(lane, indent="  ")
     for name, values in lane.differences.items():
-        say(f"  {name}: {_short(values['a'])} against {_short(values['b'])}")
+        say(wrapped(f"{name}: {_short(values['a'])} against {_short(values['b'])}", "  "))
+    for change in lane.rule_changes:
+        say(wrapped(f"A rule changed between the two rounds. {change}", "  "))
+    if lane.pair_count > 1:
+        span = f"{ratio_text(lane.lowest)} to {ratio_text(lane.highest)}"
+        say(f"  Over all {lane.pair_count:,} pairs of runs, the ratio is {span}.")
     if lane.range_caveats:
-        say(f"  An end of the range rests on a run that is in doubt: {doubts(lane.range_caveats)}.")
+        say(wrapped(f"An end of the range rests on a run that is in doubt: {doubts(lane.range_caveats)}.", "  "))
+    if like := lane.like_for_like:
+        say(wrapped(f"Like for like, both by {like.organization} on {like.accelerator_count:,}:", "  "))
+        _print_sides(like, indent="    ")
 
 
 def _short(value: object) -> str:

@@ -4,7 +4,7 @@ import { address, go, requireChoice, versusAddress } from "../base/address.js";
 import { block, cellsOf, data, roundNames } from "../base/data.js";
 import { element, joined, link } from "../base/dom.js";
 import { counted, shellWord, times, valueText } from "../base/format.js";
-import { alphabetical, distinct, groups, highest, lowest, sortedBy } from "../base/lists.js";
+import { alphabetical, distinct, highest, lowest, sortedBy } from "../base/lists.js";
 import { amongIn, amongToggle, amongWords } from "../parts/among.js";
 import {
   RATE,
@@ -25,22 +25,23 @@ import { table } from "../parts/table.js";
 import { term } from "../parts/terms.js";
 import { requireAccelerator } from "./accelerator.js";
 
-/** For each round and lane that has both: the two best runs, their ratio, and its range over all pairs of runs. */
-function duels(a, b, among) {
-  const onEither = contenders(among).filter(({ best }) => [a, b].includes(best.accelerator));
-  const shared = [...groups(onEither, ({ best }) => `${best.round} ${best.lane_id}`).values()].filter(
-    (sides) => sides.length === 2,
-  );
-  return shared.map((sides) => {
-    const [onA, onB] = sides[0].best.accelerator === a ? sides : sides.toReversed();
+/** The duels that report/duels.py found for A, each with its ratio and the range over all pairs of runs. */
+function duelsOf(name, among, everyDuel) {
+  const own = everyDuel.filter((duel) => duel.among === among && data.results[duel.a_row].accelerator === name);
+  return own.map((duel) => {
+    const [a, b] = [data.results[duel.a_row], data.results[duel.b_row]];
+    const slowest = [data.results[duel.a_slowest_row], data.results[duel.b_slowest_row]];
     return {
-      a: onA.best,
-      b: onB.best,
-      ratio: onA.best[RATE] / onB.best[RATE],
-      lowest: onA.worst[RATE] / onB.best[RATE],
-      highest: onA.best[RATE] / onB.worst[RATE],
-      slowest: [onA.worst, onB.worst],
-      pairCount: onA.runCount * onB.runCount,
+      a,
+      b,
+      pinnedRound: duel.round,
+      ratio: a[RATE] / b[RATE],
+      lowest: slowest[0][RATE] / b[RATE],
+      highest: a[RATE] / slowest[1][RATE],
+      slowest,
+      pairCount: duel.pair_count,
+      countTokensAlike: duel.count_tokens_alike,
+      cautions: duel.cautions.split("\n").filter(Boolean),
     };
   });
 }
@@ -57,14 +58,8 @@ function chosenTwo(settings, among) {
   return [a, settings.b ?? chiefRival(a, leaders)];
 }
 
-function picker(a, b, rounds, round, among) {
+function picker(a, b, rivals, rounds, round, among) {
   const all = alphabetical(distinct(contenders(among).map(({ best }) => best.accelerator)));
-  const ownLanes = new Set(
-    contenders(among).flatMap(({ best }) => (best.accelerator === a ? [`${best.round} ${best.lane_id}`] : [])),
-  );
-  const rivals = new Set(
-    contenders(among).flatMap(({ best }) => (ownLanes.has(`${best.round} ${best.lane_id}`) ? [best.accelerator] : [])),
-  );
   const choices = (names, chosen) => distinct([...names, chosen ?? ""]);
   return controls(
     select("a", "Accelerator", choices(all, a), a, (name) => go({ a: name, b: name === b ? a : b, round: null })),
@@ -83,12 +78,13 @@ function picker(a, b, rounds, round, among) {
       b,
       (name) => go({ a, b: name, round: null }),
     ),
-    rounds.length > 0 && select("round", "Round", rounds, round, (name) => go({ a, b, round: name })),
+    rounds.length > 0 &&
+      select("round", "Round", [["", "Any official"], ...rounds], round, (name) => go({ a, b, round: name })),
     amongToggle(among),
   );
 }
 
-function verdict(rows) {
+function verdict(rows, round) {
   const [{ a, b }] = rows;
   const ratios = rows.map((row) => row.ratio);
   const span = distinct([lowest(ratios), highest(ratios)].map(times)).map((text) => element("b", {}, text));
@@ -97,7 +93,14 @@ function verdict(rows) {
   return element(
     "p.verdict",
     { id: "verdict" },
-    [`In ${a.round}, `, acceleratorLink(a.accelerator), " serves ", joined(span, " to "), " the ", term("samples/s")],
+    [
+      round ? `In ${round}, ` : "At its best, ",
+      acceleratorLink(a.accelerator),
+      " serves ",
+      joined(span, " to "),
+      " the ",
+      term("samples/s"),
+    ],
     [" per accelerator", term("†"), " of ", acceleratorLink(b.accelerator), `. ${lead} `],
     caveatSign(...rows.flatMap((row) => [row.a, row.b])),
   );
@@ -118,7 +121,7 @@ function ratioColumn(rows, names) {
   return { label: `← ${names[1]} ahead · ${names[0]} ahead →`, kind: "scale", cell };
 }
 
-function ratiosTable(rows, names, unlikeTokens) {
+function ratiosTable(rows, names) {
   const side = (key, label) => ({
     key,
     label,
@@ -127,13 +130,11 @@ function ratiosTable(rows, names, unlikeTokens) {
     value: (row) => row[key][RATE],
     cell: ({ [key]: run }) => [
       number(run, RATE),
-      remarks(`${organizationOf(run.system)}, with ${run.accelerator_count}`, badges(run)),
+      remarks(`${organizationOf(run.system)}, with ${run.accelerator_count}, in ${run.round}`, badges(run)),
     ],
   });
-  const isUnlike = ({ a, b }) =>
-    unlikeTokens.some((pair) => pair.result_row === a.position && pair.other_result_row === b.position);
   const tokensRatio = (row) =>
-    row.a[TOKENS] && row.b[TOKENS] && !isUnlike(row) ? row.a[TOKENS] / row.b[TOKENS] : null;
+    row.a[TOKENS] && row.b[TOKENS] && row.countTokensAlike ? row.a[TOKENS] / row.b[TOKENS] : null;
   const range = (row) =>
     row.pairCount === 1
       ? remarks("1 pair")
@@ -151,7 +152,7 @@ function ratiosTable(rows, names, unlikeTokens) {
       term: "lane",
       kind: "name",
       value: (row) => laneText(row.a.lane),
-      cell: (row) => [laneLink(row.a), caveatLines(row.a, row.b)],
+      cell: (row) => [laneLink(row.a), caveatLines(row.a, row.b), row.cautions.map((text) => remarks(text))],
     },
     {
       key: "ratio",
@@ -163,8 +164,8 @@ function ratiosTable(rows, names, unlikeTokens) {
       highestFirst: true,
     },
     ratioColumn(rows, names),
-    side("a", names[0]),
-    side("b", names[1]),
+    side("a", `A: ${names[0]}`),
+    side("b", `B: ${names[1]}`),
     {
       key: "tokens",
       label: "In tokens/s†",
@@ -208,15 +209,15 @@ function differencesTable(rows, names, qualifiers) {
   );
 }
 
-function nothingShared(a, b, among) {
+function nothingShared(a, b, among, everyDuel) {
   if (!a || !b || a === b)
     return nothing("Choose two different accelerators that have results in the closed division.");
   const roundsOf = (name) =>
     distinct(contenders(among).flatMap(({ best }) => (best.accelerator === name ? [best.round] : [])));
   const where = (name) => `${name} has rates per accelerator in ${roundsOf(name).join(", ") || "no round"}. `;
-  const withPreview = among !== "any" && duels(a, b, "any").length > 0;
+  const withPreview = among !== "any" && duelsOf(a, "any", everyDuel).some((row) => row.b.accelerator === b);
   return nothing(
-    `These two share no lane in one round, so there is no fair ratio. ${where(a)}${where(b)}`,
+    `These two share no lane that compares, so there is no fair ratio. ${where(a)}${where(b)}`,
     withPreview
       ? link(`${versusAddress(a, b)}&availability=any`, "They meet if Preview and RDI systems count.")
       : link(address({ view: "size" }), "Sizing sets runs of several rounds side by side."),
@@ -226,13 +227,15 @@ function nothingShared(a, b, among) {
 export async function versus(settings) {
   const among = amongIn(settings);
   const [a, b] = chosenTwo(settings, among);
-  const all = duels(a, b, among);
-  const rounds = roundNames().filter((name) => all.some((row) => row.a.round === name));
+  const { duels: everyDuel, qualifiers } = await block("versus");
+  const duels = duelsOf(a, among, everyDuel);
+  const rivals = new Set(duels.map((row) => row.b.accelerator));
+  const all = duels.filter((row) => row.b.accelerator === b);
+  const rounds = roundNames().filter((name) => all.some((row) => row.pinnedRound === name));
   requireChoice(settings, "round", rounds, `${a} against ${b}`);
-  const round =
-    settings.round ?? rounds.find((name) => data.rounds.get(name).is_official || name === data.default_round);
+  const round = settings.round ?? null;
   const rows = sortedBy(
-    all.filter((row) => row.a.round === round),
+    all.filter((row) => row.pinnedRound === round),
     (row) => row.ratio,
     -1,
   );
@@ -242,15 +245,16 @@ export async function versus(settings) {
       above: ["Compare"],
       title: a && b ? [swatch(a), a, element("span.joiner", {}, " against "), swatch(b), b] : title,
     }),
-    picker(a, b, rounds.length && !round ? ["", ...rounds] : rounds, round, among),
+    picker(a, b, rivals, rounds, round, among),
   ];
   if (!rows.length) {
     const why = rounds.length
       ? nothing("These two meet only in an unofficial round. Choose it above.")
-      : nothingShared(a, b, among);
+      : nothingShared(a, b, among, everyDuel);
     return { title, tab: "versus", body: [top, card({ id: "ratios", title: "Lane by lane" }, why)] };
   }
-  const { qualifiers, unlike_tokens: unlikeTokens } = await block("versus");
+  const quotedRounds = distinct(rows.flatMap((row) => [row.a.round, row.b.round]));
+  const options = [round && `--round ${round}`, among === "any" && "--availability any"].filter(Boolean);
   const names = [a, b].map((name) => shortName(name, [a, b]));
   const about = [
     ["The best run on each, among ", amongWords(among), ". The grey band spans every pair of their runs. "],
@@ -258,16 +262,14 @@ export async function versus(settings) {
   ];
   const body = [
     top,
-    data.rounds.get(round).notes.map((text) => notice(text)),
-    verdict(rows),
-    card({ id: "ratios", title: "Lane by lane", about }, ratiosTable(rows, names, unlikeTokens)),
+    distinct(quotedRounds.flatMap((name) => data.rounds.get(name).notes)).map((text) => notice(text)),
+    verdict(rows, round),
+    card({ id: "ratios", title: "Lane by lane", about }, ratiosTable(rows, names)),
     folding(
       { id: "differences", title: "What else differs between the two best runs" },
       differencesTable(rows, names, qualifiers),
     ),
-    commandLine(
-      `versus ${shellWord(a)} ${shellWord(b)} --round ${round}${among === "any" ? " --availability any" : ""}`,
-    ),
+    commandLine(["versus", shellWord(a), shellWord(b), ...options].join(" ")),
   ];
   return { title, tab: "versus", body };
 }
