@@ -1,4 +1,4 @@
-"""The examples of docs/comparing.md, docs/sizing.md and docs/recipes.md, run as they are written."""
+"""The examples of docs/comparing.md, docs/sizing.md, docs/versus.md and docs/recipes.md, run as they are written."""
 
 import json
 import re
@@ -14,6 +14,7 @@ from support.cli import run
 DOCS = Path(__file__).parents[2] / "docs"
 COMPARING = (DOCS / "comparing.md").read_text(encoding="utf-8")
 SIZING = (DOCS / "sizing.md").read_text(encoding="utf-8")
+VERSUS = (DOCS / "versus.md").read_text(encoding="utf-8")
 RECIPES = dict(re.findall(r"## (.*)\n(?s:.*?)```sql\n((?s:.*?))```", (DOCS / "recipes.md").read_text(encoding="utf-8")))
 
 ANSWERS = {
@@ -65,7 +66,7 @@ def test_recipes_agree_with_rank(request, dataset, title, options):
     assert expected and [row["result_id"] for row in answer(dataset, title)] == expected
 
 
-@pytest.mark.parametrize("command", re.findall(r"^inferledger (.*)", COMPARING + SIZING, re.MULTILINE))
+@pytest.mark.parametrize("command", re.findall(r"^inferledger (.*)", COMPARING + SIZING + VERSUS, re.MULTILINE))
 def test_command_on_the_demo(demo_dataset, command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("prices.csv").write_text(re.search(r"```csv\n(.*?)```", COMPARING, re.DOTALL)[1])

@@ -112,12 +112,12 @@ def test_a_latency_lane_puts_the_lowest_first(case):
     assert "Lower is better" in case.page.text("#leaderboard header")
 
 
-@pytest.mark.parametrize("availability", [None, "any"])
-def test_a_comparison_is_versus(case, availability):
+@pytest.mark.parametrize("options", [{}, {"availability": "any"}, {"round": "v6.0"}], ids=str)
+def test_a_comparison_is_versus(case, options):
     leader, *rivals = (best["accelerator"] for best in case.ask("rank", "--best-per-accelerator", **LLAMA)[:4])
     for rival in rivals:
-        said = case.ask("versus", leader, rival, availability=availability)
-        rows = case.page.open(view="versus", a=leader, b=rival, availability=availability).rows("#ratios")
+        said = case.ask("versus", leader, rival, **options)
+        rows = case.page.open(view="versus", a=leader, b=rival, **options).rows("#ratios")
         assert [shown_as(text) for text in case.page.texts("#verdict b")] in (
             [said["lowest"], said["highest"]],
             [said["lowest"]],
@@ -131,6 +131,7 @@ def test_a_comparison_is_versus(case, availability):
                 shown_as(row["cells"]["ratio"]),
                 tokens and shown_as(tokens),
             )
+            assert all(caution in row["text"] for caution in lane["cautions"])
             if lane["pair_count"] > 1:
                 assert re.search(f"{lane['lowest']:.3f}. to {lane['highest']:.3f}", row["text"])
 

@@ -18,6 +18,7 @@ from inferledger.analysis.selection import Selection, check_keywords, refuse_sev
 from inferledger.analysis.versus_answer import LaneRatio, LikePair, Versus, side_name
 from inferledger.derived.counting import Runs
 from inferledger.derived.differences import Row, caveats_of_either, rule_changes_between
+from inferledger.derived.fairness import HAS_COUNTED_ACCELERATORS
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.rounds import round_number
@@ -129,12 +130,13 @@ def _runs_that_meet(a: _Side, b: _Side, results: pl.DataFrame, selection: Select
 def _with_prices(runs: pl.DataFrame, prices: Prices | None, results: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     if prices is None:
         return runs.with_columns(pl.lit(None, pl.Float64).alias(_PRICE)), []
-    from inferledger.analysis.cost import with_costs
+    from inferledger.analysis.cost import Pricing
 
-    priced, notes = with_costs(runs, prices, results)
+    pricing = Pricing(prices, values_of(results.filter(HAS_COUNTED_ACCELERATORS), "accelerator"))
+    priced, notes = pricing.with_prices(runs), list(pricing.notes(runs))
     if priced[_PRICE].has_nulls():
         raise UsageError("\n  ".join(["A ratio per cost needs a price for both accelerators.", *notes]))
-    return priced, [Background(note) for note in notes]
+    return priced, notes
 
 
 def _lane_ratios(on_a: pl.DataFrame, on_b: pl.DataFrame, claim: float | None, reaching: list[Pair]) -> list[LaneRatio]:

@@ -5,13 +5,11 @@ import re
 import polars as pl
 
 from inferledger.analysis.matrix import HAS_ONE_ACCELERATOR
-from inferledger.analysis.qualifiers import MAIN_QUALIFIERS, with_system_qualifiers
 from inferledger.analysis.runs import LANE_BENCHMARK, RATE, lanes_with_unlike_tokens
 from inferledger.analysis.scope import every_round
 from inferledger.analysis.selection import Selection, filters
 from inferledger.analysis.sizing import SERVING_SCENARIOS, WHAT_A_SIZING_ASSUMES, sizing_runs, sizing_scope
 from inferledger.derived.counting import IS_LATENCY_SCENARIO, PLACE, REPEATED_RUN, counted_runs
-from inferledger.derived.fairness import count_tokens_alike
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.report.blocks import Block
@@ -59,30 +57,16 @@ def _standing(results: pl.DataFrame, among: str) -> pl.DataFrame:
 
 
 def contenders(results: pl.DataFrame) -> pl.DataFrame:
-    """Each accelerator's best and worst closed run in each round and lane, which ``matrix`` and ``versus`` rest on."""
+    """Each accelerator's best closed run in each round and lane, which ``matrix`` rests on."""
     rated = results.filter(RATE.is_not_null(), division="closed")
-    row = pl.col("result_row")
     return pl.concat(
         rated.drop_nulls(f"{among}_place")
         .sort(*_LANE, f"{among}_place")
         .group_by(*_LANE, "accelerator", maintain_order=True)
-        .agg(best_row=row.first(), worst_row=row.last(), run_count=pl.len())
-        .select("best_row", "worst_row", "run_count", among=pl.lit(among))
+        .agg(best_row=pl.col("result_row").first())
+        .select("best_row", among=pl.lit(among))
         for among in AMONG
     )
-
-
-def versus_block(release: Release, results: pl.DataFrame) -> Block:
-    """What the best runs may differ in, and the pairs of them whose tokens/s can't be compared."""
-    bests = results.filter(pl.col("result_row").is_in(contenders(results)["best_row"].implode()))
-    with_tokens = bests.drop_nulls("tokens_per_second_per_accelerator")
-    tokens = with_tokens.select(*_LANE, "result_row", "token_basis", "measured_tokens_per_sample")
-    others = tokens.rename(lambda name: name if name in _LANE else f"other_{name}")
-    unlike = tokens.join(others, on=_LANE, validate="m:m").filter(~count_tokens_alike("other"))
-    return {
-        "qualifiers": with_system_qualifiers(bests, release.table("systems")).select("result_row", *MAIN_QUALIFIERS),
-        "unlike_tokens": unlike.select("result_row", "other_result_row").sort(pl.all()),
-    }
 
 
 def sizing_block(release: Release, results: pl.DataFrame) -> Block:

@@ -25,16 +25,11 @@ export function bestOnEachAccelerator(runs) {
 }
 
 const allContenders = once(() => {
-  const linked = data.contenders.map(({ best_row, worst_row, run_count, among }) => ({
-    best: data.results[best_row],
-    worst: data.results[worst_row],
-    runCount: run_count,
-    among,
-  }));
+  const linked = data.contenders.map(({ best_row, among }) => ({ best: data.results[best_row], among }));
   return groups(linked, (row) => row.among);
 });
 
-/** Each is an accelerator's best and worst closed run in one round and lane. */
+/** Each is an accelerator's best closed run in one round and lane. */
 export const contenders = (among = "available") => allContenders().get(among) ?? [];
 
 /** A round's lanes, each with its accelerators' best runs, best first. The most contested lane comes first. */
