@@ -23,6 +23,8 @@ from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.rounds import round_number
 
+__all__ = ["Versus", "versus"]
+
 _WHAT_A_RATIO_IS = Background(
     "A ratio is that of two whole systems with their software and tuning, divided by their accelerators."
 )
