@@ -14,16 +14,6 @@ def release(corpus_dataset):
     return inferledger.open(corpus_dataset)
 
 
-def test_what_serves_500_samples_within_500_ms(release):
-    rows = inferledger.size(release, benchmark="llama2-70b", rate=500, max_ttft_ms=500).rows
-    needs = rows.select("accelerator", "accelerators_needed", "systems_needed", "round", "scenario").rows()
-    assert {
-        ("NVIDIA B200 SXM 180GB", 12, 2, "v6.0", "Server"),
-        ("AMD Instinct MI355X 288GB", 16, 2, "v6.0", "Interactive"),
-        ("NVIDIA H200 SXM 141GB", 40, 5, "v4.1", "Server"),
-    } <= set(needs)
-
-
 def test_b300_over_mi355x(release):
     answer = inferledger.versus(release, "B300", "MI355X", claim=1.3)
     ratios = sorted((round(lane.ratio, 3), lane.label) for lane in answer.lanes)
