@@ -140,7 +140,7 @@ function questions(round, lanes) {
     ),
     rival &&
       question(
-        versusAddress(first.accelerator, rival, round),
+        versusAddress(first.accelerator, rival, round === data.default_round ? null : round),
         "Is one faster than another?",
         `${first.accelerator} against ${rival}, or any other two.`,
       ),
