@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from benchmarks import report
+from benchmarks.configurations import configuration_cost
 from benchmarks.delta import delta_load
 from benchmarks.large_round import large_round
 from benchmarks.measure import INFERLEDGER, Cost, best_of, floor, git, imported, measure
@@ -70,8 +71,16 @@ def _generated_round(results: int, scratch: Path) -> Cost:
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A folder of bare inference_results_<round>.git repositories, v6.0 among them.",
 )
+@click.option(
+    "--whole-round",
+    "whole_rounds",
+    type=(str, click.Path(exists=True, file_okay=False, path_type=Path), str),
+    multiple=True,
+    metavar="ROUND REPOSITORY REF",
+    help="A git repository of a round with its code, to measure what reading configurations adds.",
+)
 @click.option("--scale/--no-scale", default=True, help="Also build generated rounds of 7,000 and 70,000 results.")
-def main(mirror: Path | None, scale: bool) -> None:
+def main(mirror: Path | None, whole_rounds: list[tuple[str, Path, str]], scale: bool) -> None:
     """Measure inferledger. Exits with 1 if a figure misses its bound."""
     for name in [name for name in os.environ if name.startswith("INFERLEDGER_")]:
         del os.environ[name]
@@ -82,6 +91,8 @@ def main(mirror: Path | None, scale: bool) -> None:
             _real_rounds(board, mirror, Path(scratch))
         else:
             click.echo("The real rounds are skipped: give --mirror.", err=True)
+        for round_name, repo, ref in whole_rounds:
+            configuration_cost(board, round_name, repo, ref, Path(scratch, round_name))
         if scale:
             small, large = (_generated_round(results, Path(scratch, str(results))) for results in (7_000, 70_000))
             board.ratio("70,000 results against 7,000", large.seconds, small.seconds, "x the time", 11)

@@ -27,6 +27,6 @@ def test_the_readme_lists_every_page():
 
 def test_every_documented_finding_code_is_raised_somewhere():
     code = "".join(
-        path.read_text() for folder in ("harness", "curate") for path in ROOT.glob(f"src/inferledger/{folder}/*.py")
+        path.read_text() for folder in ("harness", "curate") for path in ROOT.glob(f"src/inferledger/{folder}/**/*.py")
     )
     assert [name for name in finding_kinds() if f'"{name}"' not in code] == []

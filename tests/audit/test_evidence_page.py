@@ -136,7 +136,7 @@ def test_a_plan_is_set_against_the_interconnect_however_it_is_spelled(evidence):
 
 def test_the_page_gives_the_record_and_says_what_is_not_declared(evidence):
     _, page = evidence(BOX, RACK)
-    assert "Batch size and parallelism</th><td>not declared" in page
+    assert "Tied to the run by</th><td>nothing: no configuration was found" in page
     for qualifier, of_box, of_rack in (("Accelerator interconnect", "NVLink", "PCIe"), ("Cooling", "air", "liquid")):
         assert f'{qualifier}</th><td data-label="A">{of_box}</td><td data-label="B">{of_rack}</td>' in page
 

@@ -54,6 +54,8 @@ def _notes(a: Row, b: Row) -> Iterator[str]:
             yield f"{label} is in doubt: {doubts(row['caveats'])}."
         if row["derived_from_scenario"]:
             yield f"{label} is derived from a {row['derived_from_scenario']} run."
+        if row["is_disaggregated"] and a["is_disaggregated"] != b["is_disaggregated"]:
+            yield f"{label} ran prefill and decode on separate workers, and its settings are the decode workers'."
     if a["run_id"] == b["run_id"]:
         yield "A and B are one run: they hold the same log."
     if not a["higher_is_better"] and not b["higher_is_better"]:

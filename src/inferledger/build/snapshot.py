@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable
 
 import msgspec
+from msgspec.structs import replace
 
 from inferledger.build.versions import catalog_version, code_version
 from inferledger.curate.layout import Layout, find_layout
@@ -20,7 +21,9 @@ class SelectedFiles(msgspec.Struct):
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(msgspec.msgpack.encode(self)).hexdigest()
+        """Links are left out. They lead to the commit that was read, so they stay right whatever a later one moves."""
+        what_is_read = replace(self, layout=replace(self.layout, links={}))
+        return hashlib.sha256(msgspec.msgpack.encode(what_is_read)).hexdigest()
 
 
 class Snapshot(msgspec.Struct, frozen=True):

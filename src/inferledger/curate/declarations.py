@@ -1,10 +1,13 @@
-"""Every field of the system and measurement files, as declared."""
+"""Every field of the system files, measurement files and configurations, as declared."""
 
 from collections.abc import Sequence
 
 import polars as pl
 
+from inferledger import limits
+from inferledger.curate.draft import Draft
 from inferledger.curate.parsed_round import ParsedRound
+from inferledger.harness.settings import Settings
 from inferledger.schema import DECLARATIONS
 from inferledger.schema.frames import from_rows
 
@@ -26,3 +29,18 @@ def declarations(round_name: str, files: ParsedRound, declaring: Sequence[Declar
     example_paths = pl.Series([one_path_by_blob[files.blob_ids[path]] for path in owners["path"]], dtype=pl.String)
     owners = owners.with_columns(example_path=example_paths, round=pl.lit(round_name))
     return owners.join(fields, left_on="example_path", right_on="path", validate="m:m")
+
+
+def configured_settings(round_name: str, settings_of_runs: Sequence[tuple[Draft, Settings]]) -> pl.DataFrame:
+    """One file can configure several results of a system, so a field begins with the result's model and scenario."""
+    rows = []
+    for draft, settings in settings_of_runs:
+        run = f"{draft.directory.model}/{draft.directory.scenario}"
+        for name, setting in settings.items():
+            text = setting.value if isinstance(setting.value, str) else setting.text
+            if len(name) + len(text) <= limits.MAX_VALUE_CHARACTERS:
+                rows.append(
+                    (setting.path, f"{run}:{name}", text, setting.line, draft.cells["system_key"], draft.result_id)
+                )
+    frame = from_rows(DECLARATIONS, rows, ["path", "field", "declared_value", "line", "system_key", "result_id"])
+    return frame.with_columns(round=pl.lit(round_name))

@@ -9,6 +9,7 @@ import msgspec
 
 from inferledger.catalog.corrections import corrections_of
 from inferledger.catalog.rounds import RoundRules, round_rules
+from inferledger.curate.configuration_paths import ConfigurationFiles, Links, SubmitterFiles
 from inferledger.schema import SCENARIOS
 from inferledger.schema.ids import ResultDir, SystemKey
 
@@ -28,6 +29,8 @@ Role = Literal[
     "model_mapping",
     "official_json",
     "official_csv",
+    "configuration",
+    "instructions",
 ]
 
 _DIVISIONS = ("closed", "open", "network")
@@ -78,7 +81,7 @@ class ResultFiles(msgspec.Struct, array_like=True):
     """The summaries of TEST04's runs that are meant to repeat one sample."""
 
 
-class Layout(msgspec.Struct):
+class Layout(msgspec.Struct, omit_defaults=True):
     results: list[ResultFiles]
     roles: dict[str, Role]
     """Every file to read."""
@@ -86,6 +89,10 @@ class Layout(msgspec.Struct):
     """The preferred one first."""
     stray_logs: list[str]
     unused_systems: list[str]
+    configurations: dict[str, ConfigurationFiles] = {}
+    """By result directory, for those that have any."""
+    links: dict[str, Links] = {}
+    """By result directory, for those that have any. What they lead to need not be read."""
 
 
 _Folder = dict[str, str]
@@ -111,6 +118,7 @@ class _Index:
         self.shallow: _Folder = {}
         self.systems: set[str] = set()
         self.misplaced: list[str] = []
+        self.by_submitter: dict[tuple[str, str], list[str]] = defaultdict(list)
         for path in sorted(paths):
             self._add(path, fold(path))
 
@@ -118,6 +126,8 @@ class _Index:
         parts = folded.split("/", 6)
         if len(parts) > 1 and parts[0] not in _DIVISIONS:
             return
+        if len(parts) > 4:
+            self.by_submitter[parts[0], parts[1]].append(path)
         if len(parts) <= 4:
             self.shallow.setdefault(folded, path)
             if len(parts) == 4 and parts[2] == "systems" and folded.endswith(".json"):
@@ -148,12 +158,28 @@ def find_layout(round_name: str, paths: Iterable[str]) -> Layout:
         elif not result.scenario:
             continue
         layout.results.append(result)
+    _find_configurations(round_name, layout, index)
     for name, role in _OFFICIAL_TABLES.items():
         if path := index.shallow.get(name):
             layout.official_tables.append(path)
             layout.roles[path] = role
     layout.unused_systems = sorted(index.systems - layout.roles.keys())
     return layout
+
+
+def _find_configurations(round_name: str, layout: Layout, index: _Index) -> None:
+    submitters = {submitter: SubmitterFiles(paths) for submitter, paths in index.by_submitter.items()}
+    for result in layout.results:
+        if not result.scenario or not (result.runs or result.endpoints_summary):
+            continue
+        directory, folded = ResultDir.parse(result.directory), ResultDir.parse(fold(result.directory))
+        submitter = submitters[folded.division, folded.submitter]
+        if files := submitter.configuration_files(round_name, directory, result.scenario):
+            layout.configurations[result.directory] = files
+            for path in files.paths:
+                layout.roles[path] = "instructions" if path == files.readme else "configuration"
+        if links := submitter.links(round_name, directory, files):
+            layout.links[result.directory] = links
 
 
 def _find_runs(result: ResultFiles, folder: _Folder, rules: RoundRules, strays: list[str]) -> None:

@@ -38,7 +38,11 @@ def add_measurements(draft: Draft) -> None:
         if len(values) == 1 and (value := values.pop()) is not None:
             draft.cells[column] = value
             draft.traces[column] = Derivation(declared[:1])
-    _add_precision(draft, _declared(files, "weight_data_types"))
+    _add_precision(draft, declared_weight_types(draft))
+
+
+def declared_weight_types(draft: Draft) -> list[Input]:
+    return _declared([(path, draft.files.file(path).values) for path in draft.paths.measurements], "weight_data_types")
 
 
 def _declared(files: _Files, field: str) -> list[Input]:

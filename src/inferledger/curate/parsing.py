@@ -21,6 +21,7 @@ from inferledger.harness.loadgen_summary import parse_summary
 from inferledger.harness.official_table import parse_csv_table, parse_json_table
 from inferledger.harness.power import Window, parse_power
 from inferledger.harness.records import Parsed
+from inferledger.harness.settings import keep_text
 from inferledger.harness.text import refused
 from inferledger.sources import Blob
 
@@ -47,6 +48,8 @@ def _parsers() -> dict[Role, Callable[[bytes], Parsed]]:
         "model_mapping": parse_description,
         "official_json": parse_json_table,
         "official_csv": parse_csv_table,
+        "configuration": keep_text,
+        "instructions": keep_text,
     }
 
 
@@ -83,6 +86,8 @@ def _parse_blobs(
 def _most_bytes(role: Role) -> int:
     if role in ("detail_log", "free_text_log", "power_readings"):
         return limits.MAX_FILE_BYTES
+    if role in ("configuration", "instructions"):
+        return limits.MAX_CONFIGURATION_BYTES
     return limits.MAX_TABLE_BYTES if role in ("official_json", "official_csv") else limits.MAX_SMALL_FILE_BYTES
 
 

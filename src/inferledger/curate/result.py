@@ -50,7 +50,10 @@ def draft_result(
         draft.traces["reference_tokens_per_sample"] = Derivation([length])
     _settle_token_basis(draft)
     add_measurements(draft)
-    _add_lane(draft)
+    if draft.directory.division.strip().lower() == "open":
+        add_model_variant(draft, draft.directory.system_id, model)
+        report_change_in_notes(draft)
+    add_lane(draft)
     add_accuracy(draft)
     add_compliance(draft)
     return draft
@@ -67,15 +70,13 @@ def _add_run(draft: Draft, rules: RoundRules) -> None:
         raise UnreadableResultError("the directory has no performance log")
 
 
-def _add_lane(draft: Draft) -> None:
+def add_lane(draft: Draft) -> None:
     benchmark, model = draft.benchmark, draft.directory.model
     division = draft.directory.division.strip().lower()
     unit = str(draft.cells["score_unit"]).replace("/s", "_per_second")
     lane = Lane(division, benchmark.lane, draft.scenario, unit, str(draft.cells["score_statistic"]))
     if division == "open":
         name = model.strip().lower()
-        add_model_variant(draft, draft.directory.system_id, model)
-        report_change_in_notes(draft)
         if benchmark.facts.tiers_score_alike and benchmark.tier:
             name = benchmark.lane if name == benchmark.name else name.removesuffix(f"-{benchmark.tier}")
         variant = re.sub(r"[^\w.]+", "-", str(draft.cells.get("model_variant", "")).lower())

@@ -7,7 +7,8 @@ from inferledger.catalog.corrections import corrections
 from inferledger.catalog.rounds import round_rules, rules_round
 from inferledger.curate.caveats import with_caveats
 from inferledger.curate.concurrency import with_concurrent_samples
-from inferledger.curate.declarations import DeclaringFile, declarations
+from inferledger.curate.configuration.columns import add_configurations
+from inferledger.curate.declarations import DeclaringFile, configured_settings, declarations
 from inferledger.curate.doubts import report_doubtful_models, report_length_mismatches, report_rate_outliers
 from inferledger.curate.draft import Draft
 from inferledger.curate.findings import Findings
@@ -33,6 +34,7 @@ def _unsorted_tables(origin: Origin, files: ParsedRound) -> dict[str, pl.DataFra
     findings = Findings(origin.round)
     official = OfficialTable(files, findings)
     drafts, systems = _drafts(origin.round, files, findings)
+    settings = add_configurations(drafts, files)
     for draft in drafts:
         official.add_public_id(draft)
     results, lineage = results_and_lineage(origin.round, drafts)
@@ -55,7 +57,9 @@ def _unsorted_tables(origin: Origin, files: ParsedRound) -> dict[str, pl.DataFra
 
     frames = {
         "results": with_caveats(results, found),
-        "declarations": declarations(origin.round, files, declaring),
+        "declarations": pl.concat(
+            [declarations(origin.round, files, declaring), configured_settings(origin.round, settings)], how="diagonal"
+        ),
         "lineage": lineage,
         "systems": pl.DataFrame(system_rows, schema=polars_schema(schema.SYSTEMS)),
         "source_files": _source_files(origin, files),

@@ -52,17 +52,23 @@ LINEAGE = Table(
 
 DECLARATIONS = Table(
     "declarations",
-    "One row is one field of a system or measurement file, as the submitter declared it. Nothing here is "
-    "normalised or corrected, so placeholders and mistakes are kept. Batch size and parallelism are in neither file.",
+    "One row is one field of a system or measurement file, or one setting of a run's configuration, as the submitter "
+    "wrote it. Nothing here is normalised or corrected, so placeholders and mistakes are kept.",
     key=("round", "path", "field", "system_key"),
     columns=(
         shared.ROUND,
         shared.PATH,
-        Column("field", "string", "The field's name, in lower case.", required=True),
+        Column(
+            "field",
+            "string",
+            "The field's name, in lower case. A setting's is `<model>/<scenario>:<dotted name>`, since one file can "
+            "configure several results.",
+            required=True,
+        ),
         Column("declared_value", "string", "Its text, which may be empty. An object or a list is JSON.", required=True),
         Column("line", "int64", "Its line, counted as git does.", required=True),
         shared.SYSTEM_KEY,
-        shared.RESULT_ID.optional("The result that a measurement file describes. Null for a system file."),
+        shared.RESULT_ID.optional("The result that a measurement file or a setting describes. Null for a system file."),
     ),
 )
 

@@ -105,7 +105,12 @@ _SCORE = (
 )
 
 _QUALITY = (
-    Column("precision", "string", "The weights' type as declared, normalised. Null where the files contradict it."),
+    Column(
+        "precision",
+        "string",
+        "The weights' type, normalised: as declared, unless the run's configuration says otherwise. Null where other "
+        "files contradict the declaration.",
+    ),
     Column("declared_precision", "string", "`weight_data_types`, as the measurements file has it."),
     Column("accuracy_metric", "string", "The benchmark's headline metric. `accuracy` has the others."),
     Column(
@@ -178,10 +183,16 @@ _DECLARED = (
     Column(
         "model_variant",
         "string",
-        "In the open division, what ran, where the weights or the system's id show that it is not what the "
+        "In the open division, what ran, where the weights, the configuration or the system's id show that it is not "
+        "what the "
         "directory names. Such a result has a lane of its own.",
     ),
-    Column("engine", "string", "The serving or inference engine, such as `vLLM`, from the system's software fields."),
+    Column(
+        "engine",
+        "string",
+        "The serving or inference engine, such as `vLLM`, from the run's configuration or else the system's "
+        "software fields.",
+    ),
     Column("engine_version", "string", "The version that stands beside that engine's name."),
     shared.POWER_MODE,
     shared.CAVEATS,

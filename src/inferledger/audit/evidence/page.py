@@ -21,8 +21,10 @@ from inferledger.audit.verification.published import Published, rows_of
 from inferledger.build.versions import catalog_version, code_version
 from inferledger.catalog.round_history import rule_changes
 from inferledger.curate.caveats import with_caveats
+from inferledger.curate.links import permalink
+from inferledger.curate.parsed_round import Origin
 from inferledger.derived.lanes import model_and_tier
-from inferledger.release.manifest import sha256
+from inferledger.release.manifest import RoundEntry, sha256
 from inferledger.schema import RESULTS, SYSTEMS, label_of
 from inferledger.schema.frames import Tables
 
@@ -89,6 +91,7 @@ def _section(published: Published, contents: Contents, tables: Tables) -> Sectio
     retrieved = contents.retrieved.get(result["round"], "an unknown day")
     worst_first = pl.col("severity").replace_strict(_SEVERITIES, default=0)
     subject = result["benchmark"] if contents.pack_format == 1 else claim.what_ran(result)
+    was_read = "configuration_match" not in published.absent_columns["results"]
     return {
         "result": result,
         "entry": entry,
@@ -106,9 +109,18 @@ def _section(published: Published, contents: Contents, tables: Tables) -> Sectio
         "number": contents.result_ids.index(result["result_id"]) + 1,
         "model": model_and_tier(result),
         "further_cautions": claim.further_cautions(result),
-        "run": qualifiers.of_run(result) if _has_whole_record(published) else {},
+        "run": qualifiers.of_run(result, configurations_were_read=was_read) if _has_whole_record(published) else {},
+        "configuration": qualifiers.of_configuration(result) if was_read else {},
+        "links": _links(result, entry),
         "hardware": qualifiers.of_hardware(system) if _has_whole_record(published) else {},
     }
+
+
+def _links(result: qualifiers.Row, entry: RoundEntry) -> list[tuple[str, str, str | None]]:
+    """The label, path and address of each thing that it takes to repeat the run."""
+    origin = Origin(result["round"], entry.repository or "", entry.commit, entry.web_url)
+    paths = {label_of(column): result[column] for column in ("instructions_path", "configuration_path", "code_path")}
+    return [(label, path, permalink(origin, path)) for label, path in paths.items() if path]
 
 
 def _has_whole_record(published: Published) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 from inferledger.audit.lineage.trace import shown
 from inferledger.derived.lanes import model_and_tier
+from inferledger.schema import configuration, label_of
 
 Row = Mapping[str, Any]
 
@@ -20,6 +21,12 @@ _AVAILABILITY = {
     "available": "Available",
     "preview": "Preview: it could not yet be bought or rented",
     "rdi": "Research, development or internal: it is not offered to the public",
+}
+_TIES = {
+    "target_rate": "the system's name, and the target rate that the log records too. A command line could still "
+    "have overridden a setting",
+    "readme": "the command in the result's README. The log can't confirm it",
+    "name": "the system's name alone. It may be of another run, so none of its settings is used",
 }
 SCENARIO_MEANINGS = {
     "Offline": "all samples are sent at once, with no latency limit",
@@ -54,9 +61,10 @@ def of_score(result: Row, accuracy: Sequence[Row]) -> dict[str, str]:
     }
 
 
-def of_run(result: Row) -> dict[str, str]:
+def of_run(result: Row, *, configurations_were_read: bool) -> dict[str, str]:
     """What ran and how, beside what decides the score."""
     started = result["run_started_at"]
+    unread = {"Batch size and parallelism": "not declared. They are only in the submitter's code, which is not read"}
     return {
         "Model": model_and_tier(result),
         "Weights": stated(result["weights"]),
@@ -64,12 +72,20 @@ def of_run(result: Row) -> dict[str, str]:
         "Retrained": {True: "yes", False: "no", None: NOT_STATED}[result["is_retrained"]],
         "Input precision": stated(result["input_precision"]),
         "Engine": " ".join(filter(None, [result["engine"], result["engine_version"]])) or NOT_STATED,
-        "Batch size and parallelism": "not declared. They are only in the submitter's code, which is not read",
+        **({} if configurations_were_read else unread),
         "Started": f"{started:%Y-%m-%d %H:%M:%S} UTC, by the submitter's clock" if started else NOT_STATED,
         "Target load": stated(result["target_samples_per_second"], "samples/s"),
         "Minimum duration": stated(result["min_duration_ms"], "ms"),
         "LoadGen version": stated(result["loadgen_version"]),
     }
+
+
+def of_configuration(result: Row) -> dict[str, str]:
+    tie = {"Tied to the run by": _TIES.get(result["configuration_match"], "nothing: no configuration was found")}
+    if result["configuration_match"] in (None, "name"):
+        return tie
+    settings = {label_of(column.name): stated(result[column.name]) for column in configuration.SETTINGS}
+    return tie | {"Precision": stated(result["precision"])} | settings
 
 
 def of_hardware(system: Row) -> dict[str, str]:

@@ -109,6 +109,8 @@ class _Checks:
 
         for column, declared in _AS_DECLARED.items():
             as_read = lineage.filter(pl.col("column_name") == column, pl.col("input_kind") == "file")
+            if column == "precision":  # A configuration's setting may stand before the declared text.
+                as_read = as_read.filter(input_name="weight_data_types")
             texts = as_read.sort("input_index").unique("result_id", keep="first")
             stated = results.drop_nulls(column).select("result_id", "round", text=declared)
             both = stated.join(texts.select("result_id", "raw_text", "path", "line"), on="result_id", how="left")

@@ -13,6 +13,7 @@ from inferledger.audit.verification.published import Published, rows_of
 from inferledger.audit.verification.result_files import paths_around
 from inferledger.build.snapshot import SelectedFiles, select_files
 from inferledger.curate.caveats import with_caveats
+from inferledger.curate.configuration_paths import Links
 from inferledger.curate.parsed_round import Origin, ParsedRound
 from inferledger.curate.parsing import parse_round
 from inferledger.curate.system_doubts import FROM_OTHER_RESULTS
@@ -67,6 +68,7 @@ class Recomputation:
             self.verification.add(Discrepancy("unchecked", message, round_name, path=since[0]))
         if isinstance(tree, CopiedTree):
             self._check_listing(round_name, SelectedFiles(layout, ids, []))
+            layout.links = self._links_as_published(round_name)
         elif lost := sorted(path for path, blob in ids.items() if blob in absent - unread):
             raise SourceError(f"the source lacks the content of {len(lost)} files, such as {lost[0]}")
 
@@ -74,6 +76,16 @@ class Recomputation:
             return (Blob(b.id, 0, None, ABSENT) if b.id in unread else b for b in tree.read(wanted))
 
         return parse_round(round_name, layout, ids, read)
+
+    def _links_as_published(self, round_name: str) -> dict[str, Links]:
+        """Copies are only of the files that were read, and so can't show where a README or a folder of code is."""
+        rows = self.published.rows("results", round_name).select("result_dir", "instructions_path", "code_path").rows()
+        links = {directory: Links(readme, code) for directory, readme, code in rows if readme or code}
+        if links:
+            self.verification.not_covered.append(
+                f"Whether {round_name} has the READMEs and the code that its results link to: that takes --source."
+            )
+        return links
 
     def _check_listing(self, round_name: str, selection: SelectedFiles) -> None:
         """Copies can't show that a file was left out, but the manifest has a hash of the list of files."""

@@ -17,8 +17,13 @@ def paths_around(paths: Iterable[str], directories: Sequence[str]) -> list[str]:
         for path in paths
         if "/" not in path
         or path.startswith(own)
-        or ((folded := fold(path)).startswith(submitters) and not folded.startswith(results))
+        or ((folded := fold(path)).startswith(submitters) and (not folded.startswith(results) or _is_shared(folded)))
     ]
+
+
+def _is_shared(folded_path: str) -> bool:
+    """Whether a file among the results is the README of a whole system or model."""
+    return folded_path.endswith("/readme.md") and folded_path.count("/") < len(ResultDir._fields)
 
 
 def files_of(round_name: str, paths: Iterable[str], directories: Sequence[str]) -> list[str]:

@@ -12,7 +12,7 @@ import { keyFigures } from "../parts/key-figures.js";
 import { labelOf, meaningOf, unitOf } from "../parts/labels.js";
 import { card, code, copyable, facts, folding, grid, heading, notice } from "../parts/layout.js";
 import { laneLink, leaderboardOf, resultText, sizeLink, systemLink, tierText } from "../parts/names.js";
-import { formulaLine, reading, sourceTree } from "../parts/source.js";
+import { formulaLine, place, reading, sourceTree } from "../parts/source.js";
 import { laneResults, rankOf, ranked } from "../parts/standings.js";
 import { term } from "../parts/terms.js";
 import { declarationsTable } from "./system.js";
@@ -30,6 +30,25 @@ const OFFICIAL = {
   absent: "The round's own table doesn't list this result.",
   no_table: "The round's repository has no table to check against.",
 };
+const TIES = {
+  target_rate:
+    "The submitted configuration with this system's name and the target rate that the log records. " +
+    "A command line could still have overridden a setting.",
+  readme: "The configuration that the command in the result's README names. The log can't confirm it.",
+  name: "A configuration has this system's name, but nothing ties it to this run, so none of its settings is used.",
+};
+const SETTINGS = [
+  "is_disaggregated",
+  "batch_size",
+  "max_batch_tokens",
+  "tensor_parallel",
+  "pipeline_parallel",
+  "expert_parallel",
+  "kv_cache_precision",
+  "speculative_decoding",
+  "configuration_match",
+];
+const LINKS = ["instructions_path", "configuration_path", "code_path"];
 const BOOKKEEPING = ["round_order", "source_line", "hardware_key"];
 const FIGURES = /^score$|_per_|latency|ttft|tpot|power_watts|joules/;
 
@@ -77,6 +96,17 @@ function askedSource(run, details, column) {
   );
 }
 
+function configurationCard(run, details) {
+  const { cells } = details;
+  const about = TIES[cells.configuration_match] ?? "No configuration was found, so the batch shape is unknown.";
+  const settings = SETTINGS.filter((column) => cells[column] != null);
+  return card(
+    { id: "configuration", title: "Configuration, and how to repeat the run", about },
+    settings.map((column) => columnEntry(run, details, column)),
+    facts(LINKS.map((column) => [labelOf(column), cells[column] && place(run.round, cells[column])])),
+  );
+}
+
 const isInNanoseconds = (row) => Math.abs(Number(row.raw_text) / 1e6 - row.latency_ms) <= 1e-9 * row.latency_ms;
 
 function latencyCard(run, { latencies }) {
@@ -116,6 +146,9 @@ function qualityCard(run, { accuracy, compliance }) {
   return card({ id: "quality", title: "Accuracy and compliance", about }, accuracy.map(metric), compliance.map(test));
 }
 
+/** A setting's field begins with the result's model and scenario, which this page has in its title. */
+const withoutRun = (row) => ({ ...row, field: row.field.replace(/^[^/]+\/[^:]+:/, "") });
+
 function otherTiers(run) {
   const twins = resultsOfSystem(run.system).filter((other) => other !== run && other.lane === run.lane);
   return (
@@ -152,6 +185,7 @@ export async function result(settings) {
   }
   const entries = (isFigure) =>
     columns
+      .filter((column) => !SETTINGS.includes(column) && !LINKS.includes(column))
       .filter((column) => (FIGURES.test(column) && !column.startsWith("host")) === isFigure)
       .map((column) => columnEntry(run, details, column));
   const found = findings.filter((row) =>
@@ -184,12 +218,14 @@ export async function result(settings) {
         card({ id: "figures", title: "Figures", about: "Open any row for its source." }, entries(true)),
         card({ id: "setup", title: "The run and its system" }, entries(false)),
       ),
-      element("div", {}, qualityCard(run, details), latencyCard(run, details)),
+      element("div", {}, configurationCard(run, details), qualityCard(run, details), latencyCard(run, details)),
     ),
     details.declarations.length > 0 &&
       folding(
-        { id: "declared", title: "The measurement file, as declared" },
-        declarationsTable(run.round, details.declarations, run),
+        { id: "declared", title: "The measurement file and the configuration, as written" },
+        [...groups(details.declarations, (row) => row.path).values()].map((rows) =>
+          declarationsTable(run.round, rows.map(withoutRun), run),
+        ),
       ),
     card(
       { title: "Footnote for quoting" },

@@ -99,7 +99,7 @@ export async function system(settings) {
     }),
     card({ id: "results", title: counted(results.length, "result") }, resultsTable(results, lane)),
     card(
-      { id: "configuration", title: "Configuration", about: "Batch size and parallelism are not declared." },
+      { id: "configuration", title: "Configuration", about: "Batch size and parallelism are on each result's page." },
       configuration(shown, cells, results[0], lineage),
     ),
     declarations.length > 0 &&
