@@ -25,6 +25,7 @@ def measure_questions(board: Scoreboard, dataset: Path, mirror: Path, scratch: P
         "size": ["size", *_LLAMA, "--rate", "500", "--max-ttft-ms", "500"],
         "versus": ["versus", "B300", "MI355X", "--claim", "1.3"],
         "matrix": ["matrix"],
+        "news": ["news"],
         "place": ["place", logs, *_LLAMA, "--accelerator", "MI355X", "--count", "8"],
         "lineage": ["lineage", f"v6.0/{_RESULT}"],
         "lineage --value": ["lineage", "--value", "2.5 million tokens/s"],

@@ -6,6 +6,9 @@ from typing import Any
 import dagster as dg
 import polars as pl
 
+from inferledger.analysis.news.answer import news
+from inferledger.analysis.news.markdown import news_markdown
+from inferledger.analysis.scope import rounds_of
 from inferledger.release.dataset import Release
 from inferledger.release.publish import Publication
 from inferledger.schema import COMPARED_TABLES, RESULTS, SYSTEMS
@@ -29,7 +32,23 @@ def release_metadata(release: Release, publication: Publication, failures: Mappi
         "failures": dg.MetadataValue.json(dict(failures)),
         "changes": dg.MetadataValue.md(_changes(release)),
         "commits": dg.MetadataValue.json({name: entry.commit for name, entry in manifest.rounds.items()}),
+        **_news_of_new_round(release, publication),
     }
+
+
+def _news_of_new_round(release: Release, publication: Publication) -> dict[str, dg.MarkdownMetadataValue]:
+    """Of the newest round that has results for the first time. A correction to a round is no news."""
+    if not publication.is_new:
+        return {}
+    rounds = rounds_of(release.table("results", ["round"]))
+    new_rounds = [name for name in rounds if release.manifest.parent is None or _is_wholly_added(release, name)]
+    return {"news": dg.MetadataValue.md(news_markdown(news(release, round=new_rounds[-1])))} if new_rounds else {}
+
+
+def _is_wholly_added(release: Release, round_name: str) -> bool:
+    changes = release.scan("changes").filter(table_name=RESULTS.name, round=round_name)
+    kinds = changes.select("change_type").collect().to_series().to_list()
+    return kinds == ["added"] * release.manifest.rounds[round_name].results
 
 
 def _changes(release: Release) -> str:

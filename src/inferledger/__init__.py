@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from inferledger.analysis.comparison import Comparison, compare
     from inferledger.analysis.matrix import Matrix, matrix
+    from inferledger.analysis.news.answer import News, news
     from inferledger.analysis.placing.answer import Placement, Placements
     from inferledger.analysis.placing.placement import place
     from inferledger.analysis.ranking import Ranking, rank
@@ -28,6 +29,7 @@ __all__ = [
     "Comparison",
     "Lineage",
     "Matrix",
+    "News",
     "Placement",
     "Placements",
     "Ranking",
@@ -40,6 +42,7 @@ __all__ = [
     "find_value",
     "lineage",
     "matrix",
+    "news",
     "open",
     "place",
     "rank",
@@ -50,6 +53,7 @@ __all__ = [
 _NAMES_BY_MODULE = {
     "analysis.comparison": ("Comparison", "compare"),
     "analysis.matrix": ("Matrix", "matrix"),
+    "analysis.news.answer": ("News", "news"),
     "analysis.placing.answer": ("Placement", "Placements"),
     "analysis.placing.placement": ("place",),
     "analysis.ranking": ("Ranking", "rank"),

@@ -1,9 +1,13 @@
 import json
+import shutil
 
+import polars as pl
 import pytest
 from pytest import approx
 
+import inferledger
 from support.cli import run
+from support.releases import republish
 
 FAST, RACK, SINGLE = "fast llama2-70b-99/Server", "rack", "v6.0 single llama2"
 
@@ -29,10 +33,20 @@ def test_ratios_in_total_per_accelerator_and_per_sample(compare):
 
 def test_text_splits_the_gap(compare):
     text = compare("wordy 99/Server", "terse Server").stdout
+    assert text.startswith("A has 0.9615 times B's samples/s per accelerator, and 0.9615 times in total, but")
     assert "The gap in tokens/s, +6.8%" in text
     assert "-3.8% in throughput" in text and "+11.1% in generation length" in text
     assert "A: Pretend 1.0" in text and "B: Else 2" in text
     assert "count tokens differently" not in text and "not verified by MLCommons" in text
+
+
+def test_the_configuration_is_shown_whether_it_differs_or_not(market, tmp_path):
+    dataset = shutil.copytree(market, tmp_path / "dataset", symlinks=True)
+    batch_size = pl.when(system_id="rack").then(pl.lit(512, pl.Int64))
+    results = inferledger.open(dataset).table("results")
+    republish(dataset, results=results.with_columns(batch_size=batch_size, kv_cache_precision=pl.lit("fp8")))
+    text = " ".join(run("compare", RACK, SINGLE, "--dataset", dataset).stdout.split())
+    assert "batch_size A: 512 B: not stated" in text and "Configured alike: kv_cache_precision fp8." in text
 
 
 def test_words_and_token_ids_get_no_ratio_in_tokens_and_no_gap_in_length(compare):
@@ -76,7 +90,7 @@ def test_what_is_said_beside_the_figures(compare, a, b, said):
 def test_unlike_results_are_refused_unless_forced(compare, a, b, reason):
     refused = compare(a, b, code=2)
     assert reason in refused.stderr and "--force" in refused.stderr and not refused.stdout
-    assert reason in compare(a, b, "--force").stdout
+    assert reason in " ".join(compare(a, b, "--force").stdout.split())
     assert json.loads(compare(a, b, "--force", "--json").stdout)["comparable"] is False
 
 

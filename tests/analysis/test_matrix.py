@@ -23,10 +23,8 @@ def test_the_table_and_the_csv_have_a_column_for_each_lane(market):
     figures = {name: float(text) for name, text in cells.items() if text and name != "caveats"}
     assert figures == {"bert-99": 1125, "bert-99.9": 500, "llama2-70b": 55}
     assert "not verified by MLCommons" in done.stderr
-    (line,) = [
-        line for line in run("matrix", "--dataset", market).stdout.splitlines() if line.startswith("NVIDIA B200")
-    ]
-    assert [word.rstrip("!") for word in line.split()[4:] if word != "-"] == ["1,125", "500.0", "55.00"]
+    (line,) = [line for line in run("matrix", "--dataset", market).stdout.splitlines() if line.startswith("B200")]
+    assert [word.rstrip("!") for word in line.split()[1:] if word != "-"] == ["1,125", "500.0", "55.00"]
 
 
 def test_filters_that_leave_nothing_say_so(market):

@@ -59,7 +59,7 @@ def doubted(market, tmp_path_factory, request):
 def test_a_doubt_is_in_words_beside_the_number_and_in_the_json(doubted, command, monkeypatch):
     monkeypatch.chdir(doubted)
     arguments = [*shlex.split(command), "--dataset", doubted]
-    assert WORDS in run(*arguments).stdout
+    assert WORDS in " ".join(run(*arguments).stdout.split())
     assert f'caveats": "{CODE}"' in run(*arguments, "--json").stdout
 
 
@@ -114,8 +114,13 @@ def test_a_private_tree_is_marked_and_is_not_the_default_round(copy, rounds, tmp
     assert "v7.0" not in inferledger.size(release, benchmark="llama2-70b", rate=5).rows["round"]
     assert inferledger.matrix(release).round == "v6.0"
     named = run("rank", "--dataset", copy, "--round", "v7.0", "--round", "v6.0", "--lane", default.lane_id).stdout
-    assert named.startswith("v6.0, v7.0 (unofficial)")
-    assert [line.split()[-2] for line in named.splitlines() if line.endswith("  unofficial")] == ["ours"]
+    assert named.startswith("In v6.0, v7.0 (unofficial)")
+    rows = re.split(r"\n(?=[-\d] )", named.split("\n\n")[1])
+    assert ["ours" in row for row in rows if "unofficial" in row] == [True], named
+    assert (inferledger.news(release).round, inferledger.news(release, round="v7.0").missing_rounds[-1]) == (
+        "v6.0",
+        "v6.1",
+    )
 
 
 def test_a_systems_column_is_traced_both_ways_or_said_to_be_newer_than_the_release(demo_dataset, tmp_path):

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 
 import pytest
 from pytest import approx
@@ -118,15 +119,22 @@ def test_wrong_calls(rank, options, message):
 
 
 def test_the_table_shows_tokens_and_length_and_marks_what_is_derived(rank):
-    text = rank(*LLAMA, "--availability", "any").stdout
-    lines = {line.split("Acme")[1].split()[0]: line for line in text.splitlines() if "Acme" in line}
-    assert lines["fast"].split()[:6] == ["2", "50.00", "13,500", "270.0", "1,500", "150.0"]
-    assert lines["soon"].endswith("preview")
-    assert lines["cpu"].startswith("-") and "CPU-only: 900 samples/s" in lines["cpu"]
+    text = rank(*LLAMA, "--availability", "any", "--verbose").stdout
+    rows = {re.search(r"6\.0-(\w+)", row)[1]: row for row in re.split(r"\n(?=[-\d] )", text.split("\n\n")[1])[1:]}
+    assert rows["fast"].split()[:9] == ["2", "8", "x", "B200", "50.00", "13,500", "270.0", "1,500", "150.0"]
+    assert rows["soon"].endswith("preview")
+    assert rows["cpu"].startswith("-") and "CPU-only: 900 samples/s" in rows["cpu"]
     assert "not verified by MLCommons" in text
     assert "derived from SingleStream" in rank("--benchmark", "resnet", "--scenario", "Offline").stdout
     assert "Each harness chooses what a token is" in rank("--benchmark", "whisper").stdout
     assert "No result of v6.0 passes" in rank(*LLAMA, "--count", "3").stdout
+
+
+def test_it_leads_with_the_winner_and_keeps_the_account_for_verbose(rank):
+    text = rank(*LLAMA, "--max-ttft-ms", "2,000").stdout
+    assert text.startswith("In v6.0 llama2-70b Server, Acme's 8 x B200 is first of 5 runs with 50 samples/s per accel")
+    assert "Left out 7 of 13 results." in text and "(--division)" not in text
+    assert "2 not in the closed division (--division)" in rank(*LLAMA, "--verbose").stdout
 
 
 def test_it_loads_nothing_slow(market):
@@ -178,8 +186,9 @@ def test_a_percentage_is_not_taken_for_a_share(market):
 def test_a_doubtful_name_prices_nothing(priced):
     done = priced("H200,3\nGB20,4\nNVIDIA,5\nB200,n/a\nTotal,12\n")
     assert {row["cost_per_million_tokens"] for row in json.loads(done.stdout)} == {None}
-    assert "line 2: 'H200' is not used: it could be NVIDIA H200 NVL 141GB or NVIDIA H200 SXM 141GB" in done.stderr
-    assert "line 3: 'GB20' matches no accelerator of this release. Did you mean NVIDIA GB200?" in done.stderr
+    said = " ".join(done.stderr.split())
+    assert "line 2: 'H200' is not used: it could be NVIDIA H200 NVL 141GB or NVIDIA H200 SXM 141GB" in said
+    assert "line 3: 'GB20' matches no accelerator of this release. Did you mean NVIDIA GB200?" in said
     assert "line 5: 'B200' has no price" in done.stderr
 
 

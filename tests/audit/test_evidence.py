@@ -206,6 +206,13 @@ def test_no_pack_is_made_of_a_forged_release(dataset, tmp_path):
 def test_wrong_calls_lose_nothing(dataset, tmp_path):
     notes = tmp_path / "notes.zip"
     notes.write_text("mine")
-    for arguments in (("--out", notes), ("--scenario", "batch"), ("--precision", ""), ("--interconnect", "fast")):
+    for arguments in (
+        ("--out", notes),
+        ("--scenario", "batch"),
+        ("--precision", ""),
+        ("--precision", "fp9"),
+        ("--precision", "fast"),
+        ("--interconnect", "fast"),
+    ):
         run("evidence", SERVER, "--out", tmp_path / "p.zip", *arguments, code=2)
     assert notes.read_text() == "mine"

@@ -59,3 +59,11 @@ def test_the_same_digits_in_another_unit_are_no_match(release, quoted):
 def test_what_is_not_understood_is_refused(release, quoted, message):
     with pytest.raises(UsageError, match=message):
         inferledger.find_value(release, quoted)
+
+
+def test_a_run_is_listed_once_whatever_its_filings_and_columns():
+    run, strict = Run("Server", 8000, 311.25), trees.SERVER.replace("-99/", "-99.9/")
+    release = _Release(trees.curate(trees.result(trees.SERVER, run) | trees.result(strict, run)))
+    (match,) = inferledger.find_value(release, "2.49M tokens/s").to_dicts()
+    assert (match["result_id"], match["column_name"]) == (f"v6.0/{strict}", "score")
+    assert (match["other_result_ids"], match["other_columns"]) == ([f"v6.0/{trees.SERVER}"], ["tokens_per_second"])

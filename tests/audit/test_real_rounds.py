@@ -82,7 +82,8 @@ def test_every_read_value_is_on_its_recorded_line(corpus_dataset):
 def test_a_quoted_score_leads_to_its_line(corpus_dataset):
     repo = corpus_mirror() / "inference_results_v6.0.git"
     commit, blob = git(repo, "rev-parse", "main", f"main:{AMD_LOG}").split()
-    assert AMD_ID in run("lineage", "--value", 100282, "--dataset", corpus_dataset).stdout
+    (match,) = inferledger.find_value(inferledger.open(corpus_dataset), 100282).to_dicts()
+    assert (match["other_result_ids"], match["other_columns"]) == ([AMD_ID], ["tokens_per_second"])
     assert (
         "score = 100,282 tokens/s\n"
         '└─ result_completed_tokens_per_second: "100282"\n'

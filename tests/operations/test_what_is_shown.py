@@ -126,3 +126,15 @@ def test_a_round_whose_values_are_lost_is_named(deployed, upstream, dataset, tmp
     assert deployed.run(name="v5.1").success
     assert "Build the round again" in deployed.latest_facts("release")["failures"]["v6.0"]
     assert deployed.due() == ["v6.0"]
+
+
+def test_a_release_shows_the_news_of_a_new_round_and_not_of_a_correction(deployed, upstream):
+    for name, rate in (("v4.1", 100), ("v5.0", 150)):
+        upstream.push(name, small_round(rate))
+        assert deployed.run(name=name).success
+        assert f"{name} brought" in deployed.latest_facts("release")["news"]
+    assert "+50.0%" in deployed.latest_facts("release")["news"]
+
+    upstream.push("v5.0", small_round(160))
+    assert deployed.run(name="v5.0").success
+    assert "news" not in deployed.latest_facts("release")

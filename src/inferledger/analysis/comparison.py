@@ -11,13 +11,15 @@ from inferledger.analysis.caveats import TOKEN_BASES, release_caveats
 from inferledger.analysis.contrast import contrast
 from inferledger.analysis.lookup import find_result
 from inferledger.analysis.names import accelerators_called
+from inferledger.analysis.notebook import Columns, html_answer
 from inferledger.analysis.qualifiers import Differences, with_system_qualifiers
 from inferledger.analysis.runs import read_results
 from inferledger.analysis.selection import values_of
+from inferledger.analysis.wording import change_in_percent, four_digits
 from inferledger.derived.differences import Row
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
-from inferledger.schema import RESULTS
+from inferledger.schema import RESULTS, label_of
 from inferledger.schema.ids import Lane
 
 
@@ -37,6 +39,52 @@ class Comparison:
     differences: Differences
     """Each qualifier that differs, with its ``a`` and ``b``."""
     notes: list[str]
+
+    @property
+    def headline(self) -> str:
+        if not self.comparable:
+            return "A and B are of different lanes, so their ratios don't say which is faster."
+        doubt = ", but a result is in doubt" if self.a["caveats"] or self.b["caveats"] else ""
+        total, each = self.ratios["samples_per_second"], self.ratios["samples_per_second_per_accelerator"]
+        if self.a["scenario"].endswith("Stream") or not total:
+            score, what = self.ratios["score"], "score" if self.a["higher_is_better"] else "latency"
+            return (
+                f"A has {four_digits(score)} times B's {what}{doubt}." if score else "A and B have no ratio of scores."
+            )
+        if not each:
+            return f"A has {four_digits(total)} times B's samples/s in total{doubt}."
+        in_total = f"{four_digits(total)} times in total"
+        return f"A has {four_digits(each)} times B's samples/s per accelerator, and {in_total}{doubt}."
+
+    def figure_columns(self) -> Columns:
+        """A row for each figure that either result has."""
+        a, b = self.a, self.b
+        names = [name for name in self.ratios if a[name] is not None or b[name] is not None]
+        units = " against ".join(dict.fromkeys([a["score_unit"], b["score_unit"]]))
+        direction = "" if a["higher_is_better"] or b["higher_is_better"] else " (lower is better)"
+        ratios = [self.ratios[name] for name in names]
+        return {
+            "": [f"score, {units}{direction}" if name == "score" else _label(name) for name in names],
+            "A": [a[name] for name in names],
+            "B": [b[name] for name in names],
+            "A / B": [ratio and float(f"{ratio:.4g}") for ratio in ratios],
+            "A against B": [ratio and change_in_percent(ratio).rjust(11) for ratio in ratios],
+        }
+
+    def _repr_html_(self) -> str:
+        differing: Columns = {
+            "differs in": list(self.differences),
+            **{side.upper(): [values[side] for values in self.differences.values()] for side in "ab"},
+        }
+        sides = (f"A: {self.a['result_id']}", f"B: {self.b['result_id']}")
+        return html_answer(self.headline, *sides, self.figure_columns(), differing, notes=self.notes)
+
+
+def _label(name: str) -> str:
+    """In lower case, and with the unit unless the label starts with it."""
+    label, unit = label_of(name), RESULTS.column(name).unit or ""
+    label = label[0].lower() + label[1:]
+    return label if label.startswith(unit) else f"{label}, {unit}"
 
 
 def compare(release: Release, first: str, second: str, *, force: bool = False) -> Comparison:

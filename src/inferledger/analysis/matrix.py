@@ -6,10 +6,12 @@ from typing import Unpack
 import polars as pl
 
 from inferledger.analysis.absent import absent_accelerators
-from inferledger.analysis.caveats import release_caveats
+from inferledger.analysis.caveats import Background, doubts, release_caveats
+from inferledger.analysis.notebook import html_answer
 from inferledger.analysis.runs import RATE, RUN_COLUMNS, lane_label, read_results
 from inferledger.analysis.scope import in_scope, newest_round, passed_over
-from inferledger.analysis.selection import Selection, check_keywords, refuse_several, several, sound_runs
+from inferledger.analysis.selection import Selection, check_keywords, refuse_several, several, sound_runs, values_of
+from inferledger.catalog.short_names import short_names
 from inferledger.derived.counting import IS_LATENCY_SCENARIO
 from inferledger.release.dataset import Release
 
@@ -25,6 +27,28 @@ class Matrix:
     """One row for each accelerator and lane. ``figure`` is what ``rank`` orders the lane by, in ``figure_unit``."""
     left_out: dict[str, int]
     notes: list[str]
+    short_names: dict[str, str]
+    """By ``accelerator``."""
+
+    @property
+    def headline(self) -> str:
+        if self.rows.is_empty():
+            return f"No result of {self.round} passes the filters."
+        units = " or ".join(self.rows["figure_unit"].unique().sort())
+        direction = " (fewer ms is better)" if "ms" in self.rows["figure_unit"] else ""
+        where = f"{self.round} {', '.join(self.scenarios)}"
+        return f"Each cell is an accelerator's best run in {where}, in {units}{direction}."
+
+    def doubts(self) -> list[str]:
+        """A sentence for each accelerator and doubt, with the lanes in which it holds."""
+        in_doubt = self.rows.drop_nulls("caveats").group_by("accelerator", "caveats", maintain_order=True)
+        return [
+            f"{self.short_names[name]} on {', '.join(labels)} is in doubt: {doubts(codes)}."
+            for name, codes, labels in in_doubt.agg("lane_label").rows()
+        ]
+
+    def _repr_html_(self) -> str:
+        return html_answer(self.headline, self.grid().to_dict(as_series=False), notes=[*self.doubts(), *self.notes])
 
     def grid(self) -> pl.DataFrame:
         """``figure``, with a row for each accelerator and a column for each lane, named by ``lane_label``."""
@@ -58,8 +82,10 @@ def matrix(release: Release, **selection: Unpack[Selection]) -> Matrix:
     notes = [*release_caveats(release, rounds), *passed_over(release, selection, rounds)]
     notes += absent_accelerators(selection, rows, scope, results)
     notes.append(
-        "Figures compare only within a benchmark. An empty cell says nothing of speed: no run of it counts here."
+        Background(
+            "Figures compare only within a benchmark. An empty cell says nothing of speed: no run of it counts here."
+        )
     )
     if rows.select(IS_LATENCY_SCENARIO.any()).item():
         notes.append("A latency is the whole system's, which may have had several accelerators. --json has each count.")
-    return Matrix(rounds[0], scenarios, rows, runs.left_out, notes)
+    return Matrix(rounds[0], scenarios, rows, runs.left_out, notes, short_names(values_of(results, "accelerator")))

@@ -10,16 +10,20 @@ Columns = Mapping[str, Sequence[object]]
 """Each column's cells, by its heading. A frame's ``to_dict(as_series=False)`` is one."""
 
 
-def html_answer(headline: str, *tables: Columns, notes: Iterable[str] = ()) -> str:
-    """The leading sentence, the tables without their empty columns, and the notes. All of it is escaped."""
+def html_answer(headline: str, *parts: Columns | str, notes: Iterable[str] = ()) -> str:
+    """The leading sentence, each paragraph or table without its empty columns, and the notes. All of it is escaped."""
     small_print = "<br>".join(map(escape, dict.fromkeys([*notes, NOT_VERIFIED])))
-    body = f"<p><b>{escape(headline)}</b></p>{''.join(map(_table, tables))}<p><small>{small_print}</small></p>"
+    body = f"<p><b>{escape(headline)}</b></p>{''.join(map(_part, parts))}<p><small>{small_print}</small></p>"
     # Without these classes, a notebook sets any text between two dollar signs as mathematics.
     return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
 
 
 def filled_columns(columns: Columns) -> Columns:
     return {heading: cells for heading, cells in columns.items() if any(cell is not None for cell in cells)}
+
+
+def _part(part: Columns | str) -> str:
+    return f"<p>{escape(part)}</p>" if isinstance(part, str) else _table(part)
 
 
 def _table(columns: Columns) -> str:

@@ -7,8 +7,9 @@ from typing import Literal, Unpack
 import polars as pl
 
 from inferledger.analysis.absent import absent_accelerators
-from inferledger.analysis.caveats import TOKEN_BASES, doubts, release_caveats
+from inferledger.analysis.caveats import TOKEN_BASES, Background, doubts, release_caveats
 from inferledger.analysis.names import choose, listed
+from inferledger.analysis.notebook import html_answer
 from inferledger.analysis.official import unofficial_rounds
 from inferledger.analysis.price_file import Prices
 from inferledger.analysis.runs import RATE, read_results
@@ -20,14 +21,29 @@ from inferledger.analysis.selection import (
     refuse_several,
     several,
     sound_runs,
+    values_of,
 )
+from inferledger.analysis.wording import counted, four_digits, hardware
+from inferledger.catalog.short_names import short_names
 from inferledger.derived.counting import IS_LATENCY_SCENARIO, LANE_MERIT, Runs, place_by
 from inferledger.derived.fairness import LIMITS
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.schema import RESULTS
+from inferledger.schema.ids import Lane
 
 Order = Literal["performance", "energy", "cost"]
+
+_ORDERS = {
+    "samples_per_second_per_accelerator": "{} samples/s per accelerator",
+    "cost_per_thousand_samples": "a cost of {} for a thousand samples",
+    "joules_per_sample": "{} measured joules per sample",
+    "score": "a score of {} {unit}",
+}
+_NOTEBOOK_COLUMNS = (
+    *("accelerator", "accelerator_count", "samples_per_second_per_accelerator", "tokens_per_second_per_accelerator"),
+    *("score", "score_unit", "ttft_p99_ms", "tpot_p99_ms", "precision", "availability", "result_id"),
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +60,32 @@ class Ranking:
     left_out: dict[str, int]
     """How many of the rounds' results of this benchmark and scenario went, by the first reason that applied."""
     notes: list[str]
+    short_names: dict[str, str]
+    """By ``accelerator``."""
+
+    @property
+    def headline(self) -> str:
+        rounds = ", ".join(f"{name} (unofficial)" if name in self.unofficial_rounds else name for name in self.rounds)
+        if self.lane_id is None:
+            return f"No result of {rounds} passes the filters."
+        lane, first, places = Lane.parse(self.lane_id), self.rows.row(0, named=True), self.places
+        division = (
+            "" if first["division"] == "closed" else f" ({first['division']} division, {lane.model or first['model']})"
+        )
+        where = f"In {rounds} {lane.benchmark} {first['scenario']}{division}"
+        if places[0] is None:
+            return f"{where}, no run has the figure to rank by."
+        system = hardware(first["accelerator_count"], self.short_names.get(first["accelerator"]))
+        standing = "shares first place" if places.count(1) > 1 else "is first"
+        figure = _ORDERS[self.ordered_by].format(four_digits(first[self.ordered_by]), unit=first["score_unit"])
+        doubt = ", but is in doubt" if first["caveats"] else ""
+        ranked = counted(len(places) - places.count(None), "run")
+        return f"{where}, {first['submitter']}'s {system} {standing} of {ranked} with {figure}{doubt}."
+
+    def _repr_html_(self) -> str:
+        figures = self.rows.select(list(dict.fromkeys([self.ordered_by, *_NOTEBOOK_COLUMNS]))).to_dict(as_series=False)
+        in_doubt = [doubts(codes) or None for codes in self.rows["caveats"]]
+        return html_answer(self.headline, {"place": self.places, **figures, "in doubt": in_doubt}, notes=self.notes)
 
     @property
     def places(self) -> list[int | None]:
@@ -101,10 +143,11 @@ def rank(
         ordered_by = "cost_per_thousand_samples"
         rows = rows.sort(ordered_by, nulls_last=True, maintain_order=True)
     if rows.height and rows["caveats"][0]:
-        notes.insert(0, f"The first result is in doubt: {doubts(rows['caveats'][0])}.")
+        notes.insert(0, Background(f"The first result is in doubt: {doubts(rows['caveats'][0])}."))
     unofficial = [name for name in unofficial_rounds(release) if name in rounds]
     lane_id = rows["lane_id"][0] if rows.height else None
-    return Ranking(rounds, unofficial, lane_id, rows, ordered_by, runs.left_out, notes)
+    names = short_names(values_of(results, "accelerator"))
+    return Ranking(rounds, unofficial, lane_id, rows, ordered_by, runs.left_out, notes, names)
 
 
 def lane_scope(results: pl.DataFrame, selection: Selection, rounds: list[str]) -> pl.DataFrame:
@@ -165,10 +208,14 @@ def _keep_best(runs: Runs, ordered_by: str, *, per_accelerator: bool, per_system
 def _notes(rows: pl.DataFrame, ordered_by: str) -> Iterator[str]:
     yield from dict.fromkeys(note for basis, note in TOKEN_BASES.items() if basis in rows["token_basis"])
     if rows.select(LIMITS).n_unique() > 1:
-        yield "These runs were held to different latency limits. --json gives each one's."
+        yield Background("These runs were held to different latency limits. --json gives each one's.")
     if rows["round"].n_unique() > 1:
-        yield "These runs are of several rounds, between which the software and the rules may have changed."
+        yield Background("These runs are of several rounds, between which the software and the rules may have changed.")
     if rows["system_key"].is_duplicated().any():
-        yield "A system that has a run for each accuracy tier is listed for each. --best-per-system keeps one."
+        yield Background(
+            "A system that has a run for each accuracy tier is listed for each. --best-per-system keeps one."
+        )
     if ordered_by == "samples_per_second_per_accelerator" and rows[ordered_by].has_nulls():
-        yield "Systems with no figure per accelerator come last, unranked, in the order of their total samples/s."
+        yield Background(
+            "Systems with no figure per accelerator come last, unranked, in the order of their total samples/s."
+        )

@@ -10,8 +10,8 @@ from inferledger.catalog.round_history import announcement, rule_changes
 from inferledger.catalog.short_names import short_names
 from inferledger.catalog.tasks import tasks
 
-_JOINT = " + "
-"""What stands between the members in a joint submitter's name."""
+MEMBERS = pl.col("organization").str.split(" + ")
+"""The list of an organization's members. Only a joint submitter has several."""
 
 
 def extent() -> dict[str, pl.Expr]:
@@ -81,6 +81,5 @@ def _agreed(name: str) -> pl.Expr:
 
 
 def organizations(results: pl.DataFrame) -> pl.DataFrame:
-    members = pl.col("organization").str.split(_JOINT)
     held = results.group_by("organization").agg(submitters=joined_by_commas("submitter"), **extent())
-    return held.with_columns(is_joint=members.list.len() > 1, members=members.list.join(","))
+    return held.with_columns(is_joint=MEMBERS.list.len() > 1, members=MEMBERS.list.join(","))

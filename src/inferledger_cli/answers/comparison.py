@@ -1,47 +1,50 @@
 """A comparison of two results, for people to read."""
 
-from inferledger.analysis.caveats import NOT_VERIFIED
 from inferledger.analysis.comparison import Comparison
-from inferledger.schema import RESULTS, label_of
-from inferledger_cli.output import cell, print_table, printable, say
+from inferledger.analysis.qualifiers import CONFIGURATION
+from inferledger.analysis.wording import change_in_percent, plain_value
+from inferledger_cli.answers.parts import print_closing, print_columns, print_headline
+from inferledger_cli.output import cell, say, wrapped
+
+_INCIDENTAL = ("run_started_at", "loadgen_version", "target_samples_per_second", "min_duration_ms")
+"""Qualifiers in which nearly any two runs differ. Their values wait for --verbose."""
+_SIDE_WIDTH = 42
+"""The longest value that stands beside the other result's, and not above it."""
 
 
-def print_comparison(comparison: Comparison) -> None:
-    a, b, ratios = comparison.a, comparison.b, comparison.ratios
-    for label, row in (("A", a), ("B", b)):
-        say(printable(f"{label}: {row['result_id']}" + (f" ({row['public_id']})" if row["public_id"] else "")))
+def print_comparison(comparison: Comparison, *, verbose: bool) -> None:
+    print_headline(comparison.headline)
+    for label, row in (("A", comparison.a), ("B", comparison.b)):
+        say(wrapped(f"{label}: {row['result_id']}" + (f" ({row['public_id']})" if row["public_id"] else "")))
     say()
-    units = " against ".join(dict.fromkeys([a["score_unit"], b["score_unit"]]))
-    direction = "" if a["higher_is_better"] or b["higher_is_better"] else " (lower is better)"
-    labels = {name: _label(name) for name in ratios} | {"score": f"score, {units}{direction}"}
-    print_table(
-        ["", "A", "B", "A / B", "A against B"],
-        [
-            [label, a[name], b[name], ratio and float(f"{ratio:.4g}"), ratio and _percent(ratio).rjust(11)]
-            for name, label in labels.items()
-            if a[name] is not None or b[name] is not None
-            for ratio in [ratios[name]]
-        ],
-    )
+    print_columns(comparison.figure_columns())
     if gap := comparison.token_gap:
-        say(f"\nThe gap in tokens/s, {_percent(gap['tokens_per_second'])}, is the product of:")
-        say(f"  {_percent(gap['throughput']):>8} in throughput (samples/s)")
-        say(f"  {_percent(gap['generation_length']):>8} in generation length (tokens per sample)")
-    say("\nWhat differs:" if comparison.differences else "\nNo qualifier differs.")
-    width = max(map(len, comparison.differences), default=0)
-    for name, values in comparison.differences.items():
-        say(f"  {name:<{width}}  A: {cell(values['a'])}\n  {'':<{width}}  B: {cell(values['b'])}")
+        say(f"\nThe gap in tokens/s, {change_in_percent(gap['tokens_per_second'])}, is the product of:")
+        say(f"  {change_in_percent(gap['throughput']):>8} in throughput (samples/s)")
+        say(f"  {change_in_percent(gap['generation_length']):>8} in generation length (tokens per sample)")
+    _print_differences(comparison, verbose=verbose)
+    _print_shared_configuration(comparison)
     say()
-    for note in (*comparison.notes, NOT_VERIFIED):
-        say(note)
+    print_closing(comparison.notes, say, verbose=verbose)
 
 
-def _label(name: str) -> str:
-    """In lower case, and with the unit unless the label starts with it."""
-    label, unit = label_of(name), RESULTS.column(name).unit or ""
-    label = label[0].lower() + label[1:]
-    return label if label.startswith(unit) else f"{label}, {unit}"
+def _print_differences(comparison: Comparison, *, verbose: bool) -> None:
+    say("\nWhat differs:" if comparison.differences else "\nNo qualifier differs.")
+    shown = {name: values for name, values in comparison.differences.items() if verbose or name not in _INCIDENTAL}
+    width = max(map(len, shown), default=0)
+    for name, values in shown.items():
+        a, b = ("not stated" if values[side] is None else cell(values[side]) for side in "ab")
+        if max(len(a), len(b)) <= _SIDE_WIDTH:
+            say(f"  {name:<{width}}  A: {a:<{_SIDE_WIDTH}} B: {b}")
+            continue
+        for label, text in ((name, f"A: {a}"), ("", f"B: {b}")):
+            say(wrapped(f"  {label:<{width}}  {text}", hang=" " * (width + 7)))
+    if rest := [name for name in comparison.differences if name not in shown]:
+        say(f"  and, with --verbose: {', '.join(rest)}")
 
 
-def _percent(ratio: float) -> str:
-    return f"{ratio - 1:+,.1%}"
+def _print_shared_configuration(comparison: Comparison) -> None:
+    a, b = comparison.a, comparison.b
+    shared = [f"{name} {plain_value(a[name])}" for name in CONFIGURATION if a[name] is not None and a[name] == b[name]]
+    if shared:
+        say(wrapped(f"Configured alike: {', '.join(shared)}."))

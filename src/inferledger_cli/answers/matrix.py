@@ -1,32 +1,56 @@
 """Accelerators against benchmarks, as a table or as CSV."""
 
+from collections.abc import Iterator
+
 import click
 
-from inferledger.analysis.caveats import NOT_VERIFIED, doubts
+from inferledger.analysis.caveats import doubts
 from inferledger.analysis.matrix import Matrix
-from inferledger_cli.answers.parts import DOUBT_MARK, Writer, aligned, print_columns, print_left_out, print_notes
-from inferledger_cli.output import printable, say
+from inferledger.analysis.notebook import Columns
+from inferledger_cli.answers.parts import (
+    DOUBT_MARK,
+    Writer,
+    aligned,
+    fits,
+    print_closing,
+    print_columns,
+    print_headline,
+    print_notes,
+)
+from inferledger_cli.output import say
 
 
-def print_matrix(matrix: Matrix) -> None:
-    if matrix.rows.height:
-        units = " or ".join(matrix.rows["figure_unit"].unique().sort())
-        direction = " (fewer ms is better)" if "ms" in matrix.rows["figure_unit"] else ""
-        say(f"{matrix.round} {', '.join(matrix.scenarios)}: each accelerator's best run, in {units}{direction}\n")
-        print_columns(_columns(matrix))
-        say("\n--json names the result in each cell.")
-    print_remarks(matrix, say)
+def print_matrix(matrix: Matrix, *, verbose: bool) -> None:
+    print_headline(matrix.headline)
+    for table in _tables(matrix):
+        print_columns(table)
+        say()
+    _print_closing(matrix, say, verbose=verbose)
 
 
-def _columns(matrix: Matrix) -> dict[str, list[str]]:
-    grid = matrix.grid()
-    accelerators = grid["accelerator"].to_list()
-    in_doubt = set(matrix.rows.drop_nulls("caveats").select("accelerator", "lane_label").rows())
-    columns = {"accelerator": accelerators}
-    for label in grid.columns[1:]:
-        figures = aligned(label, grid[label].to_list())
+def _tables(matrix: Matrix) -> Iterator[Columns]:
+    """As many lanes as fit go side by side, and the next ones in a table below."""
+    labels: list[str] = []
+    for label in matrix.grid().columns[1:]:
+        if labels and not fits(_table(matrix, [*labels, label])):
+            yield _table(matrix, labels)
+            labels = []
+        labels.append(label)
+    if labels:
+        yield _table(matrix, labels)
+
+
+def _table(matrix: Matrix, labels: list[str]) -> Columns:
+    """Of the accelerators that have a run in one of these lanes."""
+    runs = matrix.rows.select("accelerator", "lane_label", "figure", "caveats").rows()
+    figures = {(name, label): figure for name, label, figure, _ in runs if label in labels}
+    in_doubt = {(name, label) for name, label, _, caveats in runs if caveats}
+    accelerators = list(dict.fromkeys(name for name, _ in figures))
+    columns = {"accelerator": [matrix.short_names[name] for name in accelerators]}
+    for label in labels:
+        cells = aligned(label, [figures.get((name, label)) for name in accelerators])
         marks = [DOUBT_MARK if (name, label) in in_doubt else "" for name in accelerators]
-        columns[label] = [f"{figure}{mark}" for figure, mark in zip(figures, marks, strict=True)]
+        columns[label] = [f"{cell}{mark}" for cell, mark in zip(cells, marks, strict=True)]
     return columns
 
 
@@ -46,10 +70,12 @@ def print_csv(matrix: Matrix) -> None:
 
 
 def print_remarks(matrix: Matrix, write: Writer) -> None:
+    """All that there is to say beside the JSON or the CSV."""
     if matrix.rows.is_empty():
-        write(f"No result of {matrix.round} passes the filters.")
-    for run in matrix.rows.drop_nulls("caveats").iter_rows(named=True):
-        cell = f"{run['accelerator']} on {run['lane_label']}"
-        write(printable(f"{DOUBT_MARK} {cell} is in doubt: {doubts(run['caveats'])} ({run['result_id']})."))
-    print_left_out(matrix.left_out, write, kept=matrix.rows.height)
-    print_notes([*matrix.notes, NOT_VERIFIED], write)
+        write(matrix.headline)
+    _print_closing(matrix, write, verbose=True)
+
+
+def _print_closing(matrix: Matrix, write: Writer, *, verbose: bool) -> None:
+    print_notes((f"{DOUBT_MARK} {sentence}" for sentence in matrix.doubts()), write)
+    print_closing(matrix.notes, write, verbose=verbose, left_out=matrix.left_out, kept=matrix.rows.height)

@@ -1,5 +1,6 @@
 """What the answers' tables and closing remarks have in common."""
 
+import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -9,6 +10,8 @@ from inferledger_cli.output import WIDTH, cell, say, table_lines, wrapped
 
 DOUBT_MARK = "!"
 _UNDER_ROW = "    "
+_DISCLAIMER_WIDTH = 100
+"""Narrower than other notes, which keeps "not verified by MLCommons" on one line."""
 
 Writer = Callable[[str], None]
 
@@ -38,6 +41,12 @@ def print_columns(columns: Columns) -> None:
         on_one_line = "; ".join(rest)
         for text in [on_one_line] if rest and len(_UNDER_ROW + on_one_line) <= WIDTH else rest:
             say(wrapped(text, _UNDER_ROW))
+
+
+def fits(columns: Columns) -> bool:
+    """Whether ``print_columns`` would give each row one line."""
+    shown = filled_columns(columns)
+    return max(map(len, table_lines(list(shown), zip(*shown.values(), strict=True)))) <= WIDTH
 
 
 def aligned(heading: str, numbers: Sequence[float | None], digits: int = 4) -> list[str | None]:
@@ -90,7 +99,8 @@ def print_closing(
     if left_out is not None and (verbose or kept == 0):
         print_left_out(left_out, write, kept)
     if verbose:
-        print_notes([*notes, NOT_VERIFIED], write)
+        print_notes(notes, write)
+        write(textwrap.fill(NOT_VERIFIED, _DISCLAIMER_WIDTH))
         return
     print_notes((note for note in notes if not isinstance(note, Background)), write)
     if kept != 0:

@@ -1,6 +1,6 @@
 import click
 
-from inferledger_cli.options import option, reading_options
+from inferledger_cli.options import option, reading_options, verbose_option
 from inferledger_cli.output import print_json
 
 
@@ -8,8 +8,9 @@ from inferledger_cli.output import print_json
 @click.argument("a")
 @click.argument("b")
 @option("--force", is_flag=True, envvar="INFERLEDGER_COMPARE_FORCE", help="Compare results of different lanes too.")
+@verbose_option
 @reading_options
-def command(a: str, b: str, force: bool, dataset: str, release_id: str | None, as_json: bool) -> None:
+def command(*, a: str, b: str, force: bool, verbose: bool, dataset: str, release_id: str | None, as_json: bool) -> None:
     """Compare two results: in total, per accelerator and per sample.
 
     Ratios are A over B. The gap in tokens/s is split into throughput and generation length, and every qualifier
@@ -30,4 +31,4 @@ def command(a: str, b: str, force: bool, dataset: str, release_id: str | None, a
     if as_json:
         print_json(asdict(comparison) | {"notes": [*comparison.notes, NOT_VERIFIED]})
     else:
-        print_comparison(comparison)
+        print_comparison(comparison, verbose=verbose)

@@ -40,16 +40,16 @@ def command(context: click.Context, out: str) -> None:
 
 def _show(release: "Release", out: str) -> None:
     from inferledger.analysis.ranking import rank
-    from inferledger.audit.lineage.trace import render_trace
+    from inferledger.audit.lineage.forward import lineage
     from inferledger.report import write_report
+    from inferledger_cli.answers.lineage import print_trace
     from inferledger_cli.answers.ranking import print_ranking
 
     say()
     ranking = rank(release, benchmark="llama2-70b", scenario="Server", best_per_accelerator=True)
-    print_ranking(ranking)
+    print_ranking(ranking, verbose=False)
     say("\nWhere the leader's figure comes from:\n")
-    for line in render_trace(release, ranking.rows["result_id"][0], "samples_per_second_per_accelerator"):
-        say(line)
+    print_trace(lineage(release, ranking.rows["result_id"][0], "samples_per_second_per_accelerator"), expand=True)
     report = Path("report.html") if "://" in out else Path(out).expanduser() / "report.html"
     write_report(release, report)
     say(f"\nOpen {report} for the same as charts, or try:")

@@ -2,15 +2,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from inferledger_cli.options import option, reading_options
-from inferledger_cli.output import print_json, print_table, printable, progress, say
+from inferledger_cli.options import option, reading_options, verbose_option
+from inferledger_cli.output import print_json, printable, progress
 
 if TYPE_CHECKING:
     import polars as pl
 
     from inferledger.release.dataset import Release
-
-_MOST_MATCHES = 50
 
 
 @click.command("lineage")
@@ -20,6 +18,7 @@ _MOST_MATCHES = 50
 @option(
     "--value", metavar="NUMBER", help='Find the results that a quoted number may come from, such as "2.5M tokens/s".'
 )
+@verbose_option
 @reading_options
 def command(
     *,
@@ -27,6 +26,7 @@ def command(
     column: str | None,
     file: str | None,
     value: str | None,
+    verbose: bool,
     dataset: str,
     release_id: str | None,
     as_json: bool,
@@ -45,6 +45,7 @@ def command(
     """
     import inferledger
     from inferledger.audit.lineage import reverse
+    from inferledger_cli.answers.lineage import print_dependents, print_matches
 
     if [result, file, value].count(None) != 2:
         raise click.UsageError("Give one of RESULT, --file and --value.")
@@ -52,15 +53,16 @@ def command(
     if file is not None:
         rows = reverse.dependents(release, file)
         rows = rows.filter(column_name=column) if column else rows
-        _print_rows(
-            release, "dependents", rows, "The file was read, and no such value is traced to it.", as_json=as_json
-        )
+        if as_json:
+            _print_json_rows(release, "dependents", rows)
+        else:
+            print_dependents(rows)
     elif value is not None:
         rows = inferledger.find_value(release, value, column)
-        if not as_json and rows.height > _MOST_MATCHES:
-            progress(f"The closest {_MOST_MATCHES} of {rows.height:,}. Narrow them with --column, or use --json.")
-            rows = rows.head(_MOST_MATCHES)
-        _print_rows(release, "matches", rows, f"No figure in release {release.id} rounds to {value}.", as_json=as_json)
+        if as_json:
+            _print_json_rows(release, "matches", rows)
+        else:
+            print_matches(rows, value, release.id, verbose=verbose)
         click.get_current_context().exit(0 if rows.height else 1)
     elif result is not None and not (
         reverse.is_public_id(result) and _list_public_id(release, result.strip(), column, as_json=as_json)
@@ -71,40 +73,24 @@ def command(
 def _print_trace(release: "Release", text: str, column: str | None, *, as_json: bool) -> None:
     import msgspec
 
-    from inferledger.analysis.caveats import doubts
-    from inferledger.analysis.lookup import find_result
-    from inferledger.audit.lineage.forward import caveats_of, lineage
-    from inferledger.audit.lineage.trace import render_trace
+    from inferledger.audit.lineage.forward import lineage
+    from inferledger_cli.answers.lineage import print_trace
 
+    traced = lineage(release, text, column)
     if as_json:
-        print_json(msgspec.to_builtins(lineage(release, text, column)))
-        return
-    result_id = find_result(release, text)
-    lines = render_trace(release, result_id, column)
-    if caveats := caveats_of(release, result_id):
-        lines.insert(1, f"in doubt: {doubts(caveats)}")
-    say("\n".join(map(printable, lines)))
-
-
-def _print_rows(release: "Release", name: str, rows: "pl.DataFrame", if_none: str, *, as_json: bool) -> None:
-    from inferledger.analysis.caveats import doubts
-    from inferledger.audit.lineage.trace import shown
-
-    if as_json:
-        print_json({"release": release.id, "synthetic": release.manifest.synthetic, name: rows.to_dicts()})
-    elif rows.is_empty():
-        progress(if_none)
+        print_json(msgspec.to_builtins(traced))
     else:
-        columns = rows.to_dict(as_series=False)
-        if any(caveats := columns.pop("caveats", [])):
-            columns["in doubt"] = [doubts(codes) or None for codes in caveats]
-        lines = zip(*columns.values(), strict=True)
-        print_table(list(columns), ([shown(v) if isinstance(v, float) else v for v in line] for line in lines))
+        print_trace(traced, expand=column is not None)
+
+
+def _print_json_rows(release: "Release", name: str, rows: "pl.DataFrame") -> None:
+    print_json({"release": release.id, "synthetic": release.manifest.synthetic, name: rows.to_dicts()})
 
 
 def _list_public_id(release: "Release", public_id: str, column: str | None, *, as_json: bool) -> bool:
     """False if the id never named anything. With a column, an id that has one result is traced instead."""
     from inferledger.audit.lineage.reverse import earlier_uses, results_with_public_id
+    from inferledger_cli.answers.lineage import print_results_of_id
 
     rows, earlier = results_with_public_id(release, public_id), earlier_uses(release, public_id)
     notes = [f"In release {use.release}, {public_id} named another system: {', '.join(use.systems)}" for use in earlier]
@@ -116,7 +102,5 @@ def _list_public_id(release: "Release", public_id: str, column: str | None, *, a
         uses = [use._asdict() for use in earlier]
         print_json({"release": release.id, "public_id": public_id, "results": rows.to_dicts(), "earlier": uses})
         return True
-    _print_rows(release, "results", rows.drop("system_key"), f"{public_id} names no result now.", as_json=False)
-    for note in notes:
-        say("\n" + printable(note))
+    print_results_of_id(rows, public_id, notes)
     return True

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from inferledger_cli.options import option, reading_options
+from inferledger_cli.options import option, reading_options, verbose_option
 from inferledger_cli.output import print_json, progress
 from inferledger_cli.question_options import filter_options, prices_option
 
@@ -19,8 +19,9 @@ from inferledger_cli.question_options import filter_options, prices_option
 @option("--best-per-accelerator", is_flag=True, help="Keep only the best run on each accelerator.")
 @option("--best-per-system", is_flag=True, help="Keep only the best run of each system.")
 @prices_option
+@verbose_option
 @reading_options
-def command(*, dataset: str, release_id: str | None, as_json: bool, **choices: Any) -> None:
+def command(*, dataset: str, release_id: str | None, as_json: bool, verbose: bool, **choices: Any) -> None:
     """Rank one lane's runs by samples/s per accelerator.
 
     SingleStream and MultiStream are ranked by score. By default only closed, Available and valid results count,
@@ -40,4 +41,4 @@ def command(*, dataset: str, release_id: str | None, as_json: bool, **choices: A
         print_json(ranking.rows.to_dicts())
         print_remarks(ranking, progress)
     else:
-        print_ranking(ranking)
+        print_ranking(ranking, verbose=verbose)

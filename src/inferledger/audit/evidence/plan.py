@@ -6,7 +6,7 @@ import msgspec
 
 from inferledger.audit.evidence.qualifiers import SCENARIO_MEANINGS, Row, stated
 from inferledger.audit.lineage.trace import shown
-from inferledger.catalog.precision import precision
+from inferledger.catalog.precision import known_precision
 from inferledger.catalog.spellings import interconnect
 from inferledger.curate.layout import scenario_named
 from inferledger.errors import UsageError
@@ -33,12 +33,15 @@ class PlanCheck(NamedTuple):
 def parse_plan(scenario: str | None, weights: str | None, accelerator_count: int | None, link: str | None) -> Plan:
     if scenario is not None and scenario_named(scenario) is None:
         raise UsageError(f"{scenario!r} is no scenario. Choose among {', '.join(SCENARIOS)}.")
-    if weights is not None and precision(weights) is None:
+    if weights is not None and known_precision(weights) is None:
         raise UsageError(f"{weights!r} is no known precision. Write it like fp8, fp4, int8 or bf16.")
     if link is not None and interconnect(link) is None:
         raise UsageError(f"{link!r} is no known interconnect. Write it like NVLink, Infinity Fabric or PCIe.")
     return Plan(
-        scenario and scenario_named(scenario), precision(weights), accelerator_count, link and interconnect(link)
+        scenario and scenario_named(scenario),
+        weights and known_precision(weights),
+        accelerator_count,
+        link and interconnect(link),
     )
 
 

@@ -2,8 +2,10 @@
 
 import msgspec
 
+from inferledger.analysis.caveats import doubts
 from inferledger.analysis.lookup import find_result
-from inferledger.audit.lineage.trace import Trace, trace
+from inferledger.analysis.notebook import Columns, html_answer
+from inferledger.audit.lineage.trace import Trace, TracedValue, shown, trace
 from inferledger.release.dataset import Release
 
 
@@ -11,6 +13,27 @@ class Lineage(Trace, kw_only=True):
     """``values`` has a tree for each column: its value and formula, and inputs that end in a path and a line."""
 
     caveats: str | None
+
+    @property
+    def headline(self) -> str:
+        what = f"the {self.values[0].column_name}" if len(self.values) == 1 else "each value"
+        kind = " (synthetic data)" if self.synthetic else ""
+        return f"This is where {what} of the result comes from, in release {self.release}{kind}."
+
+    def _repr_html_(self) -> str:
+        columns: Columns = {
+            "column": [value.column_name for value in self.values],
+            "value": [shown(value.value, value.unit) for value in self.values],
+            "formula": [value.formula for value in self.values],
+            "read from": [_places(value) or value.note for value in self.values],
+        }
+        notes = [f"The result is in doubt: {doubts(self.caveats)}."] if self.caveats else []
+        return html_answer(self.headline, self.result_id, columns, notes=notes)
+
+
+def _places(value: TracedValue) -> str:
+    places = (item.path + (f":{item.line}" if item.line else "") for item in value.inputs if item.path)
+    return ", ".join(dict.fromkeys(places))
 
 
 def lineage(release: Release, result: str, column: str | None = None) -> Lineage:

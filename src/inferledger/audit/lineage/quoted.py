@@ -16,6 +16,7 @@ _NUMBER = re.compile(r"[~\u2248]?\s*(\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})(e[-+]?\
 _GROUP_MARK = re.compile(r"(?<=\d)[,_\s](?=\d{3}(?!\d))")
 _PER_ACCELERATOR = re.compile(r"/(?:accelerator|acc|gpu|chip|card|device)$")
 _MAGNITUDES = {"": 0, "k": 3, "thousand": 3, "m": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
+_RUN = ("round", "lane_id", "run_id")
 _TOKEN = r"(?:output)?(?:tokens?|toks?)"
 _SAMPLE = r"(?:samples?|query|queries|requests?|reqs?|images?|inferences?)"
 _SECOND = r"(?:s|secs?|seconds?)"
@@ -56,16 +57,22 @@ class _Reading(NamedTuple):
 
 
 def find_value(release: Release, quoted: str | float, column: str | None = None) -> pl.DataFrame:
-    """The figures of ``results`` that round to a quoted number, or that were cut to it.
+    """The runs with a figure that rounds to a quoted number, or that was cut to it. The closest come first.
 
-    A magnitude and a unit count, as in ``2.5 million tokens/s``, and any other word raises ``UsageError``. The columns
-    are ``result_id``, ``column_name``, ``value``, ``unit`` and ``caveats``. The closest come first.
+    A magnitude and a unit count, as in ``2.5 million tokens/s``, and any other word raises ``UsageError``. A run has
+    one row, for its closest figure: ``result_id``, ``column_name``, ``value``, ``unit`` and ``caveats``. The lists
+    ``other_columns`` and ``other_result_ids`` name its other figures and filings that match.
     """
     figures = _figures(release, column)
     found = pl.concat(_matches(figures, reading) for reading in _readings(str(quoted)))
     column_order = pl.col("column_name").cast(pl.Enum(RESULTS.column_names))
-    closest_first = found.sort("distance", column_order, "result_id")
-    return closest_first.select("result_id", "column_name", "value", "unit", "caveats")
+    closest_first = found.sort("distance", column_order, ~pl.col("is_primary"), "result_id")
+    runs = closest_first.group_by(_RUN, maintain_order=True).agg(
+        pl.col("result_id", "column_name", "value", "unit", "caveats").first(),
+        other_columns=pl.col("column_name").unique(maintain_order=True).slice(1),
+        other_result_ids=pl.col("result_id").unique(maintain_order=True).slice(1),
+    )
+    return runs.drop(_RUN)
 
 
 def _figures(release: Release, column: str | None) -> pl.LazyFrame:
@@ -73,7 +80,7 @@ def _figures(release: Release, column: str | None) -> pl.LazyFrame:
     units = {each.name: each.unit for each in RESULTS.columns if each.is_numeric and each.name not in NO_FIGURES}
     if column is not None and column not in units:
         raise UsageError(f"{column!r} is no figure of results. Choose among {', '.join(units)}.")
-    of_result = ["result_id", "score_unit", "caveats"]
+    of_result = ["result_id", "score_unit", "caveats", "is_primary", *_RUN]
     numbers = pl.col([name for name in units if column in (None, name)]).cast(pl.Float64)
     rows = release.scan("results").select(*of_result, numbers).unpivot(index=of_result, variable_name="column_name")
     declared_unit = pl.col("column_name").replace_strict(units, return_dtype=pl.String, default=None)

@@ -163,15 +163,6 @@ def _why_untraced(column: str, result: Row) -> str:
     return str(reason or "the sources give no such value")
 
 
-def render_trace(release: Release, result_id: str, column: str | None) -> list[str]:
-    """The lines that ``inferledger lineage`` prints. They hold upstream's text as it is."""
-    traced = trace(release, result_id, column)
-    lines = [result_id, f"release {release.id}" + (" (synthetic data)" if traced.synthetic else "")]
-    for value in traced.values:
-        lines += ["", *_value_lines(value, expand=column is not None)]
-    return lines
-
-
 def shown(value: object, unit: str | None = None, digits: int = 15) -> str:
     """A value for people to read, by default with every digit that matters."""
     if value is None or isinstance(value, bool):
@@ -182,8 +173,8 @@ def shown(value: object, unit: str | None = None, digits: int = 15) -> str:
     return f"{text} {unit}" if unit else text
 
 
-def _value_lines(value: TracedValue, *, expand: bool) -> Iterator[str]:
-    """Where every column is printed anyway, one that is an input is not expanded again."""
+def value_lines(value: TracedValue, *, expand: bool) -> Iterator[str]:
+    """A value's tree, with upstream's text as it is. Without ``expand``, a column that is an input has one line."""
     yield _headline(value)
     if value.formula:
         yield f"│  formula: {value.formula}"
@@ -202,7 +193,7 @@ def _input_lines(item: TracedInput, *, expand: bool) -> Iterator[str]:
     if item.column:
         if item.note:
             yield f"{item.note}:"
-        yield from _value_lines(item.column, expand=True) if expand else [_headline(item.column)]
+        yield from value_lines(item.column, expand=True) if expand else [_headline(item.column)]
         return
     if item.input_kind == "finding":
         yield f"{item.input_name} (finding)"
