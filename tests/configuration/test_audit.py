@@ -1,19 +1,29 @@
 """A configuration from a repository to a release, a comparison and a pack."""
 
 import json
+from urllib.parse import urlencode
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 import inferledger
 from support import configured as made
 from support.cli import run
 from support.forgery import members_of
+from support.programs import program
 from support.repos import commit_files
 
 pytestmark = pytest.mark.slow
 
 TIED, ON_AMD = f"v6.0/{made.SERVER}", "v6.0/closed/Acme/results/8xMI355X/llama2-70b-99/Server"
 CUSTOM = f"{made.CLASSES}/Server/custom.py"
+
+
+def _configuration_on_the_page(report):
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
+        page.goto(f"{report.as_uri()}#{urlencode({'view': 'result', 'id': TIED})}")
+        return page.locator("#configuration").inner_text(), page.locator("#declared").text_content()
 
 
 def test_a_configuration_is_verified_compared_packed_and_released_when_it_changes(tmp_path):
@@ -37,6 +47,11 @@ def test_a_configuration_is_verified_compared_packed_and_released_when_it_change
     assert f'href="https://example.org/r/inference_results_v6.0/blob/{commit}/closed/Acme/code/llama2-70b"' in page
     run("verify", pack)
     run("verify", pack, "--source", tmp_path, *cache)
+
+    run("report", "--dataset", dataset, "--out", tmp_path / "report.html")
+    shown, written = _configuration_on_the_page(tmp_path / "report.html")
+    assert "1,024" in shown and "closed/Acme/code/llama2-70b" in shown
+    assert "use_fp8" in written
 
     repo.rename(tmp_path / "gone")
     assert "the copies kept in the dataset" in run("verify", "--dataset", dataset, *cache).stdout

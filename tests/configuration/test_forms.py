@@ -169,6 +169,7 @@ def test_a_readme_names_the_file_even_under_the_other_tier():
         (made.readme("vllm_engine_config.max_num_seqs=64"), 64),
         (made.readme("--backend sglang"), 999),
         (made.readme().replace("\n", "\r\n"), 3096),
+        (made.readme().replace("\n", "\r"), 3096),
         ("run.py --scenario Server --model-conf /lab/code/llama2-70b-99/server_mi355x.yaml\n", 3096),
         (made.readme(name="server_other"), None),
         (made.readme(name="offline_mi355x"), None),

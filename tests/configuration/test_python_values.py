@@ -38,6 +38,10 @@ def test_a_value_that_is_passed_on_keeps_the_line_that_set_it(line_end, line):
     assert (setting.key, setting.text, setting.line) == ("SIZE", "64", line)
 
 
+def test_a_key_that_its_line_does_not_spell_is_not_claimed_to_stand_there():
+    assert values("x = {'b\\x61tch': 1}")["x.batch"].key == ""
+
+
 def test_nothing_is_run(tmp_path):
     assert values(f"x = open({str(tmp_path / 'made')!r}, 'w')")["x"].value is None
     assert not list(tmp_path.iterdir())

@@ -37,7 +37,9 @@ def timed_commands(text: str, path: str) -> list[Command]:
 
 def _arguments_of_each_command(text: str, path: str) -> Iterator[Settings]:
     arguments: Settings = {}
-    for number, line in enumerate(text.split("\n"), 1):
+    # A bare CR ends a line of the command, though not one of git's.
+    lines = ((number, part) for number, line in enumerate(text.split("\n"), 1) for part in line.rstrip().split("\r"))
+    for number, line in lines:
         code = line.partition("#")[0].rstrip()
         for flag, key, value in _ARGUMENT.findall(code):
             arguments[(flag or key).lower()] = Setting(value, value, flag or key, path, number, number)

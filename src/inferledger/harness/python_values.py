@@ -310,7 +310,9 @@ class _Reader:
         elif value is not None and not abs(value) < limits.MAX_CONFIGURATION_NUMBER:
             value = None
         first, last = self._git_lines[min(key.lineno, node.lineno)], self._git_lines[node.end_lineno or node.lineno]
-        return Setting(value, text, _last_name(key) or "", self._path, first, last)
+        label = _last_name(key) or ""
+        is_spelled_so = label in self._spelling(key)  # A quoted key may have escapes.
+        return Setting(value, text, label if is_spelled_so else "", self._path, first, last)
 
     def _spelling(self, node: ast.expr) -> str:
         """Its first line, which is enough to find it by."""

@@ -147,7 +147,12 @@ function qualityCard(run, { accuracy, compliance }) {
 }
 
 /** A setting's field begins with the result's model and scenario, which this page has in its title. */
-const withoutRun = (row) => ({ ...row, field: row.field.replace(/^[^/]+\/[^:]+:/, "") });
+const withoutRun = ({ path, line, field, declared_value }) => ({
+  path,
+  line,
+  declared_value,
+  field: field.replace(/^[^/]+\/[^:]+:/, ""),
+});
 
 function otherTiers(run) {
   const twins = resultsOfSystem(run.system).filter((other) => other !== run && other.lane === run.lane);
