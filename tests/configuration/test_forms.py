@@ -85,6 +85,12 @@ def test_the_batch_size_is_the_one_in_force_or_null(entries, after, batch_size):
     assert only_row(made.served() | {EXPORTS: made.exports(entries, after=after)})["batch_size"] == batch_size
 
 
+def test_two_settings_that_disagree_on_the_parallelism_give_none():
+    other = "llm_fields.trtllm_build_flags: {'tensor_parallelism': 2},"
+    row = only_row(made.served() | {EXPORTS: made.exports(other)})
+    assert (row["batch_size"], row["tensor_parallel"]) == (3072, None)
+
+
 def test_another_rate_gives_the_file_and_none_of_its_values():
     files = made.served() | {EXPORTS: made.exports(rate=80.01)}
     assert settings(files) == ("name", {})

@@ -35,6 +35,7 @@ class Python(Entry, frozen=True):
 class SettingNames(Entry, frozen=True):
     offline_rate: list[str]
     server_rate: list[str]
+    caps: list[str]
     files: list[str]
     flags: list[str]
     precision_switches: dict[str, str]

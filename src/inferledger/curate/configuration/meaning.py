@@ -36,9 +36,11 @@ def describe(settings: Settings, benchmark_family: str) -> dict[str, Stated]:
     if form.is_disaggregated:
         described["is_disaggregated"] = Stated(True, marker, settings[marker])
     for column, keys in forms().keys[form.keys].items():
-        names = (f"{section}.{key}".lstrip(".") for section in form.under or [form.marker] for key in keys)
+        names = [f"{section}.{key}".lstrip(".") for section in form.under or [form.marker] for key in keys]
         if (name := first_set(settings, names)) and (value := _as_published(column, settings[name])):
-            described[column] = Stated(value, name, settings[name])
+            all_values = {_as_published(column, settings[each]) for each in names if each in settings}
+            if column in forms().settings.caps or len(all_values) <= 1:
+                described[column] = Stated(value, name, settings[name])
     return described
 
 
