@@ -3,8 +3,10 @@
 import { loadCore } from "./base/data.js";
 import { find, replace } from "./base/dom.js";
 import { showFailure, startRouter } from "./base/router.js";
+import { keepTheme, startTheme } from "./base/theme.js";
+import { showAll } from "./parts/cut.js";
+import { keptOpen } from "./parts/layout.js";
 import { startSearch } from "./parts/search.js";
-import { unfoldForPrint } from "./parts/table.js";
 import { definitions, termsWithin } from "./parts/terms.js";
 import { hideTip, startTooltips } from "./parts/tooltip.js";
 import { accelerator, accelerators } from "./views/accelerator.js";
@@ -36,28 +38,35 @@ const VIEWS = {
 /** These tabs lead back to where the reader left them. */
 const REMEMBERED_TABS = ["lane", "versus", "size"];
 
+function rememberTab() {
+  const shown = find("#views [aria-current]");
+  if (REMEMBERED_TABS.includes(shown?.dataset.tab)) shown.href = location.hash;
+}
+
 function afterShowing(tab) {
   hideTip();
   for (const item of document.querySelectorAll("#views a[data-tab]")) {
     if (item.dataset.tab === tab) item.setAttribute("aria-current", "page");
     else item.removeAttribute("aria-current");
   }
-  if (REMEMBERED_TABS.includes(tab)) find(`#views [data-tab=${tab}]`).href = location.hash;
+  keepTheme();
+  rememberTab();
   const terms = termsWithin(find("main"));
-  find("#terms").hidden = !terms.length;
+  keptOpen("terms", find("#terms")).hidden = !terms.length;
   replace(find("#terms div"), definitions(terms));
 }
 
-function switchTheme() {
-  const isDark = getComputedStyle(document.documentElement).getPropertyValue("--is-dark") === "1";
-  document.documentElement.dataset.theme = isDark ? "light" : "dark";
+function unfoldForPrint() {
+  showAll();
+  find("#terms").open = true;
 }
 
 async function start() {
+  startTheme();
   await loadCore();
   startTooltips();
   startSearch();
-  find("#theme").addEventListener("click", switchTheme);
+  addEventListener("addressnoted", rememberTab);
   find("#skip").addEventListener("click", () => find("main").focus());
   addEventListener("beforeprint", unfoldForPrint);
   matchMedia("print").addEventListener("change", ({ matches }) => matches && unfoldForPrint());

@@ -10,22 +10,35 @@ export function current() {
   const text = location.hash.slice(1);
   if (!text.includes("=")) return { view: text || "overview" };
   const settings = Object.fromEntries(new URLSearchParams(text));
-  return { view: "lane", ...settings };
+  const isOnlyATheme = Object.keys(settings).join() === "theme";
+  return { view: isOnlyATheme ? "overview" : "lane", ...settings };
 }
 
-const withChanges = (changes) => {
+/** The address of this view, with these settings changed and all the others kept. */
+export function withChanges(changes) {
   const settings = { ...current(), ...changes };
-  return address({ ...settings, view: settings.view === "lane" ? null : settings.view });
-};
+  const namesALane = settings.view === "lane" && settings.round;
+  return address({ ...settings, view: namesALane ? null : settings.view });
+}
 
 /** Shows the view again with these settings changed, as a new step of the history. */
 export function go(changes) {
   location.hash = withChanges(changes);
 }
 
-/** Notes a change that the view has drawn itself, such as a filter's text, without a new step. */
+/** Notes a change that the view draws itself, such as a filter's text, without a new step. */
 export function note(changes) {
   history.replaceState(history.state, "", withChanges(changes));
+  dispatchEvent(new Event("addressnoted"));
+}
+
+/**
+ * One setting, which lives in the address and nowhere else, so that a reload, Back and a shared link all keep it.
+ * A part that a view may have several of gives its `id`: the setting "sort" of the table "systems" is "sort.systems".
+ */
+export function setting(name, id) {
+  const key = id ? `${name}.${id}` : name;
+  return { get: () => current()[key], set: (value) => note({ [key]: value }) };
 }
 
 export const resultAddress = (run, column) => address({ view: "result", id: run.result_id, column });

@@ -32,6 +32,17 @@ export function replace(node, ...children) {
   return filled(node, {}, children);
 }
 
+/** Replaces the children, and gives the focus back to the control that had it, if a new one has its id. */
+export function redraw(node, ...children) {
+  const focused = node.contains(document.activeElement) ? document.activeElement : null;
+  const { id, selectionStart, selectionEnd } = focused ?? {};
+  replace(node, children);
+  const successor = id && document.getElementById(id);
+  if (!successor) return;
+  successor.focus();
+  if (selectionStart != null) successor.setSelectionRange(selectionStart, selectionEnd);
+}
+
 export const link = (href, ...children) => element("a", { href }, children);
 
 /** The items, with this text between them. */

@@ -28,12 +28,42 @@ export function valueText(value) {
 /** For matching what people type: lower case, with only letters, digits and the points of version numbers. */
 export const folded = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}.]+/gu, "");
 
-/** The folded words of a query. Something matches when its folded text holds them all. */
+/** The folded words of a query. */
 export const wordsOf = (query) => query.split(/\s+/).map(folded).filter(Boolean);
 
+/** A word starts after a space or a sign, where letters and digits meet, and at a capital, as in "8xH100". */
+const WORD_BREAK = /[^\p{L}\p{N}]+|(?<=\p{L})(?=\p{N})|(?<=\p{N})(?=\p{L})|(?<=\p{Ll})(?=\p{Lu})/gu;
+
+/** With `isWhole`, a number must end where the word does: "A10" is then not found in "A100". */
+function holds(text, word, isWhole) {
+  if (!text || !folded(text).includes(word)) return false;
+  const ending = isWhole && /\d$/.test(word) ? "(?!\\d)" : "";
+  const letters = [...word].map((letter) => (letter === "." ? "\\." : letter)).join("[^\\p{L}\\p{N}.]*");
+  const starts = [0, ...[...text.matchAll(WORD_BREAK)].map((found) => found.index + found[0].length)];
+  const pattern = new RegExp(letters + ending, "iuy");
+  return starts.some((start) => Object.assign(pattern, { lastIndex: start }).test(text));
+}
+
+/** Whether each of the words starts a word of the texts. "B200" is in "HGX-B200", and not in "GB200". */
 export function matches(words, texts) {
-  const text = folded(texts.join(" "));
-  return words.every((word) => text.includes(word));
+  const text = texts.join(" ");
+  return words.every((word) => holds(text, word, false));
+}
+
+/**
+ * The rows that a filter's text keeps. `textsOf` must give what the row shows, and nothing else.
+ * "A10" keeps the rows of the A10 where there are any, and is otherwise taken as the start of "A100".
+ */
+export function filtered(rows, query, textsOf) {
+  const words = wordsOf(query ?? "");
+  if (!words.length) return rows;
+  const texts = new Map(rows.map((row) => [row, textsOf(row).join(" ")]));
+  let kept = rows;
+  for (const word of words) {
+    const isWhole = rows.some((row) => holds(texts.get(row), word, true));
+    kept = kept.filter((row) => holds(texts.get(row), word, isWhole));
+  }
+  return kept;
 }
 
 /** As one argument of a shell command. */

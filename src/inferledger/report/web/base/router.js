@@ -3,13 +3,12 @@
 import { current, NotFound } from "./address.js";
 import { element, find, link, replace } from "./dom.js";
 
-const MOST_OFFERS = 60;
 const scrollPositions = new Map();
 let shownStep, shownView;
 let latestRequest = 0;
 
 function notFound({ message, offers }) {
-  const choices = offers.slice(0, MOST_OFFERS).map(([href, text]) => element("li", {}, link(href, text)));
+  const choices = offers.map(([href, text]) => element("li", {}, link(href, text)));
   return {
     title: "Not in this release",
     body: [
@@ -70,5 +69,6 @@ export function startRouter(views, afterShowing) {
   const showCurrent = () => show(views, afterShowing).catch(showFailure);
   history.scrollRestoration = "manual";
   addEventListener("hashchange", showCurrent);
+  addEventListener("addressnoted", () => (find("main").dataset.address = location.hash));
   return showCurrent();
 }

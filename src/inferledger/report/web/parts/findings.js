@@ -28,12 +28,12 @@ function whatWasFound(finding) {
   ];
 }
 
-export function findingsTable(findings, { withSubject = true, limit = 50 } = {}) {
+export function findingsTable(findings, { withSubject = true, limit = 50, order } = {}) {
   const columns = [
     { label: "Severity", cell: (finding) => badge(finding.severity, null, finding.severity) },
     withSubject && { label: "Round", cell: (finding) => finding.round },
     withSubject && { label: "About", kind: "text subject", cell: subject },
     { label: "What was found", kind: "text", cell: whatWasFound },
   ];
-  return table(columns, findings, { limit });
+  return table(columns, findings, { id: "findings", limit, order });
 }

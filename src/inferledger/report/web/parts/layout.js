@@ -1,5 +1,6 @@
 // The pieces that views are laid out with: headings, cards, controls and lists of facts.
 
+import { setting } from "../base/address.js";
 import { element, joined } from "../base/dom.js";
 
 export function heading({ above = [], title, below }) {
@@ -29,8 +30,19 @@ export const nothing = (...text) => element("p.nothing", {}, text);
 export const code = (text) => element("code", {}, text);
 export const controls = (...fields) => element("div.controls", {}, fields);
 
+/** Keeps in the address whether this <details> is open. `name` must be the only one of its kind in the view. */
+export function keptOpen(name, details) {
+  const kept = setting("open", name);
+  details.open = kept.get() === "yes";
+  details.ontoggle = () => {
+    const isNews = details.open !== (kept.get() === "yes");
+    if (isNews && details.isConnected) kept.set(details.open && "yes");
+  };
+  return details;
+}
+
 export function folding({ id, title }, ...content) {
-  return element("details.card", { id }, element("summary", {}, title), content);
+  return keptOpen(id, element("details.card", { id }, element("summary", {}, title), content));
 }
 
 /** Each is [label, large value, remark, whether it stands out]. */
@@ -71,6 +83,29 @@ export function input(id, label, attributes, onText) {
 export function toggle(id, label, checked, onToggle) {
   const box = element("input", { id, type: "checkbox", checked, onchange: ({ target }) => onToggle(target.checked) });
   return element("label.toggle", {}, box, element("span", {}, label));
+}
+
+/** A box whose text is kept in the address, as the setting `name`. `onChange` draws what depends on it. */
+export function keptInput(name, label, attributes, onChange) {
+  const kept = setting(name);
+  return input(name, label, { ...attributes, value: kept.get() ?? attributes.value }, (text) => {
+    // An emptied box that started with a text is noted as a space, or a reload would bring that text back.
+    kept.set(text || (attributes.value ? " " : null));
+    onChange();
+  });
+}
+
+/** The box for a list's filter. The list is then `filtered(rows, current().filter, textsOf)`. */
+export const filterBox = (placeholder, onChange) =>
+  keptInput("filter", "Filter", { type: "search", placeholder }, onChange);
+
+/** A tick that is kept in the address, as `name=yes`. */
+export function keptToggle(name, label, onChange) {
+  const kept = setting(name);
+  return toggle(name, label, kept.get() === "yes", (isOn) => {
+    kept.set(isOn && "yes");
+    onChange();
+  });
 }
 
 /** Each is [address, text, whether it is the one shown]. */

@@ -1,61 +1,61 @@
 // Tables that sort, and that show a long list a part at a time.
 
-import { element, find, replace } from "../base/dom.js";
-import { whole } from "../base/format.js";
+import { setting } from "../base/address.js";
+import { element, redraw } from "../base/dom.js";
 import { sortedBy } from "../base/lists.js";
+import { cut } from "./cut.js";
 import { TERMS } from "./terms.js";
-
-const MOST_AT_ONCE = 1000;
 
 /**
  * A column has a `label`, and a `value` of a row to sort by, a `cell` to draw, or both. One with a `key` can be
  * sorted. `kind` is its class: "number" aligns right, and on a phone "rank", "name" and "main" share the first line.
  * A column with no value in any row is left out, unless it has a `sortValue` instead.
- * `sort` is a key, with "-" before it for a falling order.
+ *
+ * The sort and "Show all" are kept in the address under the table's `id`. Only a view's main table may have none.
+ * `order` names the order that the rows come in, as in "Best first". Say it nowhere else, since a sort makes it untrue.
+ * The table has a `redraw()`, for when the values that it may be sorted by have changed.
  */
-export function table(allColumns, rows, { limit = Infinity, sort, onSort, onMore, rowClass } = {}) {
+export function table(allColumns, rows, { id, limit = Infinity, order, rowClass } = {}) {
   const columns = allColumns.filter((column) => column && (!column.value || rows.some((row) => has(column, row))));
   const holder = element("div.table");
+  // A column's key, with "-" before it for a falling order.
+  const sort = setting("sort", id);
 
   function draw() {
-    const sorted = columns.find((column) => column.key && [column.key, `-${column.key}`].includes(sort));
-    const direction = sort?.startsWith("-") ? -1 : 1;
-    const shown = (sorted ? sortedBy(rows, sorted.sortValue ?? sorted.value, direction) : rows).slice(0, limit);
-    const headings = columns.map((column) => headingCell(column, column === sorted && direction, sortBy));
+    const asked = sort.get();
+    const column = columns.find(({ key }) => key && [key, `-${key}`].includes(asked));
+    const valueOf = column?.sortValue ?? column?.value;
+    const sorted = column && rows.some((row) => valueOf(row) != null) ? column : null;
+    const direction = asked?.startsWith("-") ? -1 : 1;
+    const inOrder = sorted ? sortedBy(rows, valueOf, direction) : rows;
+    const { shown, more } = cut(inOrder, { id, limit }, (firstNew) => {
+      draw();
+      holder.querySelectorAll("tbody tr")[firstNew].querySelector("a")?.focus({ preventScroll: true });
+    });
+    const headings = columns.map((each) => headingCell(each, each === sorted && direction, sortBy));
     const line = (row) =>
       element(
         "tr",
         { class: rowClass?.(row) },
-        columns.map((column) => bodyCell(column, row)),
+        columns.map((each) => bodyCell(each, row)),
       );
     const head = element("thead", {}, element("tr", {}, headings));
     const body = element("table", {}, head, element("tbody", {}, shown.map(line)));
-    replace(holder, element("div.scroll", {}, body), shown.length < rows.length && moreButton(shown.length));
+    const words = sorted ? ["Sorted by ", sorted.label, direction > 0 ? ", rising" : ", falling"] : order;
+    const caption = order && rows.length > 1 && element("p.about.order", {}, words, ".");
+    redraw(holder, caption, element("div.scroll", {}, body), more);
   }
 
-  function sortBy({ key, highestFirst }) {
+  function sortBy(column) {
+    const { key, highestFirst } = column;
     const [first, second] = highestFirst ? [`-${key}`, key] : [key, `-${key}`];
-    sort = sort === first ? second : first;
-    onSort?.(sort);
+    sort.set(sort.get() === first ? second : first);
     draw();
-    holder.querySelector("th[aria-sort] button").focus();
-  }
-
-  function moreButton(shownCount) {
-    const showsAll = rows.length - shownCount <= MOST_AT_ONCE;
-    const onclick = () => {
-      limit += MOST_AT_ONCE;
-      onMore?.(limit);
-      draw();
-      holder.querySelectorAll("tbody tr")[shownCount].querySelector("a")?.focus({ preventScroll: true });
-    };
-    const text = showsAll ? `Show all ${whole(rows.length)}` : `Show ${whole(MOST_AT_ONCE)} more`;
-    const button = element("button", { type: "button", onclick, "data-shows-all": showsAll }, text);
-    return element("p.more", {}, `${whole(shownCount)} of ${whole(rows.length)} shown. `, button);
+    holder.querySelectorAll("thead th")[columns.indexOf(column)].querySelector("button").focus();
   }
 
   draw();
-  return holder;
+  return Object.assign(holder, { redraw: draw });
 }
 
 const has = (column, row) => column.value(row) != null;
@@ -76,10 +76,4 @@ function bodyCell(column, row) {
   const content = column.value && !has(column, row) ? null : (column.cell ?? column.value)(row);
   const label = [column.label, column.unit].filter(Boolean).join(" ");
   return element("td", { class: column.kind, "data-label": label, "data-column": column.key }, content);
-}
-
-/** Paper has no buttons, so before printing every table shows all its rows, and the terms are spelled out. */
-export function unfoldForPrint() {
-  for (const button of document.querySelectorAll("button[data-shows-all]")) button.click();
-  find("#terms").open = true;
 }

@@ -69,7 +69,10 @@ function leftOut(results, among) {
     { label: "Tier", value: tierText },
     { label: "Left out as", kind: "text", cell: reason },
   ];
-  return folding({ id: "left-out", title: `Left out: ${reasons}` }, table(columns, rows, { limit: 10 }));
+  return folding(
+    { id: "left-out", title: `Left out: ${reasons}` },
+    table(columns, rows, { id: "left-out", limit: 10 }),
+  );
 }
 
 /** A lane with one run has nothing to chart, so it shows that run, and where there is more to compare. */
@@ -123,7 +126,7 @@ export function lane(settings) {
     laneHeading(results, runs),
     lanePicker(shown, among),
     notes(results, runs).map((text) => notice(text)),
-    runs.length ? leaderboard(runs, among, settings) : noRuns(shown, results, among),
+    runs.length ? leaderboard(runs, among) : noRuns(shown, results, among),
     runs.length === 1 && lonelyRun(runs[0]),
     leftOut(results, among),
     grid(laneCharts(runs, scaling, progress)),

@@ -1,9 +1,9 @@
 // A lane's runs, best first, to sort, filter and download.
 
-import { note } from "../base/address.js";
+import { current } from "../base/address.js";
 import { data, fullPath } from "../base/data.js";
 import { element, replace } from "../base/dom.js";
-import { counted, matches, wordsOf } from "../base/format.js";
+import { counted, filtered } from "../base/format.js";
 import { highest, lowest } from "../base/lists.js";
 import { downloadCsv } from "../parts/csv.js";
 import {
@@ -18,7 +18,7 @@ import {
   number,
   remarks,
 } from "../parts/figures.js";
-import { aside, card, input, nothing, toggle } from "../parts/layout.js";
+import { aside, card, filterBox, keptToggle, nothing } from "../parts/layout.js";
 import { sizeLink, sizeText, systemLink, systemText, tierText } from "../parts/names.js";
 import { permalink } from "../parts/source.js";
 import { bestOnEachAccelerator, rankOf } from "../parts/standings.js";
@@ -90,55 +90,34 @@ function columns(runs, among) {
 }
 
 /** `runs` are the lane's ranked ones. The filters keep each run's rank. */
-export function leaderboard(runs, among, settings) {
-  const state = { filter: settings.filter ?? "", best: settings.best === "yes", sort: settings.sort };
-  let limit = Number(settings.rows) || FIRST_ROWS;
+export function leaderboard(runs, among) {
   const holder = element("div");
   const count = element("span", { role: "status" });
 
   function kept() {
-    const words = wordsOf(state.filter);
-    const texts = (run) => [
-      sizeText(run),
-      systemText(run.system),
-      run.precision,
-      run.public_id,
-      run.system.software,
-      run.system.host_processor,
-    ];
-    const matching = runs.filter((run) => matches(words, texts(run)));
-    return state.best ? bestOnEachAccelerator(matching) : matching;
-  }
-
-  function remember(changes) {
-    Object.assign(state, changes);
-    note({ ...state, best: state.best && "yes" });
+    const { filter, best } = current();
+    const matching = filtered(runs, filter, (run) => [sizeText(run), systemText(run.system), run.precision]);
+    return best === "yes" ? bestOnEachAccelerator(matching) : matching;
   }
 
   function draw() {
     const rows = kept();
-    const onMore = (shown) => note({ rows: (limit = shown) });
-    const options = { limit, onMore, sort: state.sort, onSort: (sort) => remember({ sort }) };
+    const options = { limit: FIRST_ROWS, order: "Best first" };
     replace(holder, rows.length ? table(columns(runs, among), rows, options) : nothing("No run matches the filter."));
     count.textContent =
       rows.length < runs.length ? `${rows.length} of ${counted(runs.length, "run")}` : counted(runs.length, "run");
     download.disabled = !rows.length;
   }
 
-  const change = (changes) => {
-    remember(changes);
-    draw();
-  };
   const save = () =>
     downloadCsv(
       `${runs[0].round}-${runs[0].lane_id}`,
       kept().map((run) => csvRecord(run, among)),
     );
   const download = element("button", { id: "download", type: "button", onclick: save }, "Download CSV");
-  const filterBox = { type: "search", value: state.filter, placeholder: "Accelerator, submitter, software" };
   const tools = [
-    toggle("best", "Best of each accelerator", state.best, (best) => change({ best })),
-    input("filter", "Filter", filterBox, (filter) => change({ filter })),
+    keptToggle("best", "Best of each accelerator", draw),
+    filterBox("Accelerator, submitter, system", draw),
     download,
   ];
   draw();
@@ -148,9 +127,5 @@ export function leaderboard(runs, among, settings) {
       "A system with no figure per accelerator, such as a CPU-only one, has no rank. These come last, by their total rate.",
     );
   const direction = runs[0].higher_is_better ? "Higher is better." : "Lower is better, and a longer bar is faster.";
-  return card(
-    { id: "leaderboard", title: "Leaderboard", about: [count, `, best first. ${direction}`], tools },
-    holder,
-    unranked,
-  );
+  return card({ id: "leaderboard", title: "Leaderboard", about: [count, `. ${direction}`], tools }, holder, unranked);
 }
