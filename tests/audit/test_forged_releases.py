@@ -156,6 +156,12 @@ def test_what_only_another_version_could_explain_is_no_clean_pass(dataset, verif
     assert "made by commit" not in run("verify", code=1).stdout and verification["settle"] == []
 
 
+def test_a_claim_of_older_code_hides_no_invented_rule(dataset, verify):
+    invented = {"rounds": lambda frame: frame.with_columns(rule_changes=pl.lit("Nothing compares any more."))}
+    forge(dataset, invented, made_by_other_code)
+    assert "rule_changes" in [place[3] for place in verify(code=1)["places"]]
+
+
 def test_older_code_with_the_same_values_passes(dataset, verify):
     older = {
         "systems": lambda frame: frame.drop("cooling"),

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 from collections import Counter, defaultdict
 
@@ -148,5 +149,5 @@ def test_the_v51_correction_moves_public_ids_and_no_score(corrected, tmp_path, v
         ("caveats", "not_in_official_table", None): 14,
     }
     assert "5.1-0087 named another system" in run("lineage", "5.1-0087").stdout
-    forge(tmp_path / "dataset", manifest_edit=lambda manifest: manifest["rounds"]["v5.1"].update(location=None))
+    shutil.rmtree(tmp_path / "dataset/.local")
     assert verify(code=0)["sources"]["v5.1"].startswith("the copies kept in the dataset")

@@ -5,12 +5,12 @@ import polars as pl
 from inferledger.audit.verification.comparing import TableCheck
 from inferledger.audit.verification.outcome import Discrepancy, Verification, in_row
 from inferledger.audit.verification.published import Published
+from inferledger.catalog.round_history import rule_changes
 from inferledger.derived import derived_tables
 from inferledger.errors import DamagedReleaseError, PrunedReleaseError
 from inferledger.release.changes import REPAIR, changes_between, covered_tables, row_key
 from inferledger.release.dataset import Release
 from inferledger.schema import CHANGES, COMPARED_TABLES, DERIVED_TABLES
-from inferledger.schema.dimensions import ROUNDS
 from inferledger.schema.frames import empty
 from inferledger.schema.ids import WHOLE_ROW
 
@@ -27,12 +27,20 @@ def check_comparisons(published: Published, verification: Verification) -> None:
         )
         return
     check = TableCheck(published, verification, _BASIS)
-    ignored: tuple[str, ...] = ()
-    if published.other_version() and "rule_changes" not in published.absent_columns[ROUNDS.name]:
-        ignored = ("rule_changes",)
-        verification.not_covered.append("The column rule_changes: it quotes the catalog of the code that made it.")
+    is_from_before_commits_were_named = published.other_version() and published.manifest.package_commit is None
+    if is_from_before_commits_were_named:
+        expected = {name: _without_later_rules(frame) for name, frame in expected.items()}
     for table in DERIVED_TABLES:
-        check.run(table, published.tables[table.name], expected[table.name], ignored)
+        check.run(table, published.tables[table.name], expected[table.name])
+
+
+def _without_later_rules(frame: pl.DataFrame) -> pl.DataFrame:
+    """The column ``rule_changes`` quotes the catalog, which then had only the rules that the first packs know."""
+    if "rule_changes" not in frame.columns:
+        return frame
+    later = [rule.change for rule in rule_changes() if rule.first_pack_format > 1]
+    rest = pl.col("rule_changes").str.replace_many(later, [""] * len(later)).str.replace_all(" +", " ")
+    return frame.with_columns(rest.str.strip_chars().replace("", None))
 
 
 def check_changes(release: Release, published: Published, verification: Verification) -> None:
