@@ -1,6 +1,7 @@
 """Every table and column, declared once. Importing this loads neither Polars nor PyArrow."""
 
 from inferledger.schema.comparisons import PREVIEW_FOLLOWUPS, PROGRESS, RANKINGS, SCALING
+from inferledger.schema.curves import CURVE_TABLES
 from inferledger.schema.details import ACCURACY, COMPLIANCE, LATENCIES, SYSTEMS
 from inferledger.schema.dimensions import DIMENSION_TABLES
 from inferledger.schema.leaderboard import LEADERBOARD
@@ -40,6 +41,7 @@ __all__ = [
     "COMPARED_TABLES",
     "COMPARISON_TABLES",
     "COMPLIANCE",
+    "CURVE_TABLES",
     "DECLARATIONS",
     "DERIVED_TABLES",
     "DIMENSION_TABLES",
