@@ -17,6 +17,7 @@ export const percent = (ratio) => `${(ratio * 100).toFixed(1)}%`;
 export const change = (ratio) => SIGNED.format(ratio).replace("-", "−");
 export const times = (ratio) => `${ratio >= 100 ? whole(ratio) : ratio.toFixed(3)}×`;
 export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const countedOf = (count, total, noun) => (count < total ? `${whole(count)} of ` : "") + counted(total, noun);
 export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** Any value of a table, with all its digits. */

@@ -4,36 +4,47 @@ import { resultAddress } from "../base/address.js";
 import { data } from "../base/data.js";
 import { element, link } from "../base/dom.js";
 import { badge } from "./figures.js";
-import { code } from "./layout.js";
-import { systemLink } from "./names.js";
+import { code, withCode } from "./layout.js";
+import { systemLink, systemText } from "./names.js";
 import { place } from "./source.js";
 import { table } from "./table.js";
 
+const runOf = (finding) => data.results[finding.result_row];
+const systemOf = (finding) => runOf(finding)?.system ?? data.systems[finding.system_row];
+const runText = (run) => `${run.model_and_tier}, ${run.scenario}`;
+const meaningOf = (finding) => data.finding_meanings[finding.code];
+const ownerOf = (finding) => finding.organization ?? "The whole round";
+
 function subject(finding) {
-  const run = data.results[finding.result_row];
-  const system = run?.system ?? data.systems[finding.system_row];
-  if (!system) return finding.result_id ? code(finding.result_id) : (finding.organization ?? "The whole round");
-  return [
-    systemLink(system),
-    run && element("span.remarks", {}, link(resultAddress(run), `${run.model_and_tier}, ${run.scenario}`)),
-  ];
+  const [run, system] = [runOf(finding), systemOf(finding)];
+  if (!system) return finding.result_id ? code(finding.result_id) : ownerOf(finding);
+  return [systemLink(system), run && element("span.remarks", {}, link(resultAddress(run), runText(run)))];
 }
 
+/** What this kind of finding means comes first, and then what the files say in this case. */
 function whatWasFound(finding) {
-  const meaning = data.finding_meanings[finding.code]?.replaceAll("`", "");
+  const [gist, ...rest] = meaningOf(finding)?.split(/(?<=\.)(?= [A-Z`])/) ?? [];
+  const where = finding.path && [" in ", place(finding.round, finding.path, finding.line)];
   return [
-    element("p", {}, finding.message),
-    element("p.remarks", {}, element("code.term", { tabindex: 0, "data-tip": meaning }, finding.code)),
-    finding.path && element("p.remarks", {}, place(finding.round, finding.path, finding.line)),
+    gist && element("p", {}, element("b", {}, withCode(gist)), withCode(rest.join(""))),
+    element("p", {}, gist && "In this case: ", finding.message),
+    element("p.remarks", {}, code(finding.code), where),
   ];
 }
 
-export function findingsTable(findings, { withSubject = true, limit = 50, order } = {}) {
+/** The words of a finding's row, for a filter. */
+export function findingTexts(finding) {
+  const [run, system] = [runOf(finding), systemOf(finding)];
+  const about = system ? [systemText(system), run && runText(run)] : [finding.result_id ?? ownerOf(finding)];
+  return [finding.severity, finding.round, ...about, meaningOf(finding), finding.message, finding.code, finding.path];
+}
+
+export function findingsTable(findings, { withSubject = true, limit = 50 } = {}) {
   const columns = [
     { label: "Severity", cell: (finding) => badge(finding.severity, null, finding.severity) },
     withSubject && { label: "Round", cell: (finding) => finding.round },
     withSubject && { label: "About", kind: "text subject", cell: subject },
     { label: "What was found", kind: "text", cell: whatWasFound },
   ];
-  return table(columns, findings, { id: "findings", limit, order });
+  return table(columns, findings, { id: "findings", limit });
 }

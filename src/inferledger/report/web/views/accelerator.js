@@ -1,9 +1,9 @@
-// One accelerator across benchmarks and rounds, and the list of them all.
+// One accelerator across benchmarks and rounds.
 
-import { NotFound, acceleratorAddress, note, versusAddress } from "../base/address.js";
+import { NotFound, acceleratorAddress, versusAddress } from "../base/address.js";
 import { data, resultsOfAccelerator, roundNames } from "../base/data.js";
-import { element, replace } from "../base/dom.js";
-import { counted, matches, percent, whole, wordsOf } from "../base/format.js";
+import { element } from "../base/dom.js";
+import { counted, matches, percent, wordsOf } from "../base/format.js";
 import { distinct, firstOfEach, groups, highest, sortedBy } from "../base/lists.js";
 import {
   RATE,
@@ -17,7 +17,7 @@ import {
   tipOf,
   workedOut,
 } from "../parts/figures.js";
-import { card, heading, input, nothing, notice, select } from "../parts/layout.js";
+import { card, heading, notice, select } from "../parts/layout.js";
 import { acceleratorLink, laneLink, laneText, swatch, systemLink, systemText } from "../parts/names.js";
 import { contenders, contests } from "../parts/standings.js";
 import { table } from "../parts/table.js";
@@ -198,69 +198,4 @@ export function accelerator({ name }) {
     systemsCard(results),
   ];
   return { title: name, tab: "accelerators", body };
-}
-
-export function accelerators(settings) {
-  const count = (key, label) => ({
-    key,
-    label,
-    kind: "number",
-    value: (row) => row[key],
-    cell: (row) => whole(row[key]),
-    highestFirst: true,
-  });
-  const columns = [
-    {
-      key: "name",
-      label: "Accelerator",
-      kind: "name",
-      value: (row) => row.accelerator,
-      cell: (row) => acceleratorLink(row.accelerator),
-    },
-    { ...count("accelerator_memory_gb", "Memory"), unit: "GB" },
-    { key: "first", label: "First round", value: (row) => row.first_round },
-    { key: "last", label: "Last round", value: (row) => row.last_round, highestFirst: true },
-    count("system_count", "Systems"),
-    count("result_count", "Results"),
-  ];
-  const all = sortedBy(
-    sortedBy(
-      [...data.accelerators.values()].filter((row) => row.accelerator !== "mixed"),
-      (row) => row.result_count,
-      -1,
-    ),
-    (row) => row.last_round,
-    -1,
-  );
-  const holder = element("div");
-  const draw = (filter) => {
-    const rows = all.filter((row) => matches(wordsOf(filter), [row.accelerator]));
-    replace(holder, rows.length ? table(columns, rows, { limit: 30 }) : nothing("No accelerator matches the filter."));
-  };
-  const tools = input(
-    "filter",
-    "Filter",
-    { type: "search", value: settings.filter, placeholder: "Vendor or model" },
-    (filter) => {
-      note({ filter });
-      draw(filter);
-    },
-  );
-  draw(settings.filter ?? "");
-  const body = [
-    heading({
-      title: "Accelerators",
-      below: "Each has one name and one colour here, however its submitters spelled it.",
-    }),
-    card(
-      {
-        id: "accelerators",
-        title: counted(all.length, "accelerator"),
-        about: "Those of the newest round come first.",
-        tools,
-      },
-      holder,
-    ),
-  ];
-  return { title: "Accelerators", tab: "accelerators", body };
 }

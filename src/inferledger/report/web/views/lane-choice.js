@@ -1,6 +1,6 @@
 // Which lane an address names, and the lists that lead to the others.
 
-import { NotFound, address, requireChoice } from "../base/address.js";
+import { NotFound, address, go, requireChoice } from "../base/address.js";
 import { data, resultsOfRound, roundNames } from "../base/data.js";
 import { alphabetical, distinct, groups, sortedBy } from "../base/lists.js";
 import { amongToggle } from "../parts/among.js";
@@ -66,8 +66,8 @@ export function chosenLane(settings) {
   return resultsOfRound(round).filter((run) => run.lane === lane);
 }
 
-/** The address after one list has changed. The narrower choices stay, as far as the new one has them. */
-function addressWith(changed, value, shown, availability) {
+/** The lane's settings after one list has changed. The narrower choices stay, as far as the new one has them. */
+function settingsWith(changed, value, shown) {
   const settings = {};
   let results = data.results;
   for (const [step, column] of Object.entries(STEPS)) {
@@ -76,7 +76,7 @@ function addressWith(changed, value, shown, availability) {
     results = named.length ? named : preferred(step, results);
     settings[step] = results[0][column];
   }
-  return address({ ...settings, availability });
+  return settings;
 }
 
 /** By model and tier, unless that doesn't tell the lanes apart. */
@@ -87,7 +87,6 @@ function laneOptions(ids) {
 }
 
 export function lanePicker(shown, among) {
-  const availability = among === "any" && "any";
   const labels = {
     round: "Round",
     division: "Division",
@@ -101,9 +100,9 @@ export function lanePicker(shown, among) {
     results = results.filter((run) => run[column] === shown[column]);
     if (step === "lane" && values.length === 1) return null;
     const options = step === "lane" ? laneOptions(values) : values;
-    const choose = (value) => location.assign(addressWith(step, value, shown, availability));
+    const choose = (value) => go(settingsWith(step, value, shown));
     return select(step, labels[step], options, shown[column], choose);
   });
-  const widen = (isOn) => location.assign(addressWith(null, null, shown, isOn && "any"));
+  const widen = (isOn) => go({ ...settingsWith(null, null, shown), availability: isOn && "any" });
   return controls(lists, amongToggle(among, widen));
 }

@@ -3,7 +3,7 @@
 import { current } from "../base/address.js";
 import { data, fullPath } from "../base/data.js";
 import { element, replace } from "../base/dom.js";
-import { counted, filtered } from "../base/format.js";
+import { countedOf, filtered } from "../base/format.js";
 import { highest, lowest } from "../base/lists.js";
 import { downloadCsv } from "../parts/csv.js";
 import {
@@ -16,6 +16,7 @@ import {
   meritOf,
   meter,
   number,
+  peculiarities,
   remarks,
 } from "../parts/figures.js";
 import { aside, card, filterBox, keptToggle, nothing } from "../parts/layout.js";
@@ -23,6 +24,7 @@ import { sizeLink, sizeText, systemLink, systemText, tierText } from "../parts/n
 import { permalink } from "../parts/source.js";
 import { bestOnEachAccelerator, rankOf } from "../parts/standings.js";
 import { table } from "../parts/table.js";
+import { twinsApart } from "../parts/twins.js";
 
 const FIRST_ROWS = 15;
 const CSV_COLUMNS = `round division benchmark_family model_and_tier accuracy_tier scenario availability accelerator
@@ -45,9 +47,33 @@ function csvRecord(run, among) {
   };
 }
 
-export const systemCell = (run) => [sizeLink(run), remarks(systemLink(run.system), badges(run)), caveatLines(run)];
+/** The words of a run's row. */
+const wordsInRow = (run) => [
+  sizeText(run),
+  run.accelerator_count === 0 ? run.system.host_processor : null,
+  systemText(run.system),
+  ...peculiarities(run).map(([text]) => text),
+  run.precision,
+  tierText(run),
+];
 
-function columns(runs, among) {
+/** The column that names each of these runs, and the `texts` that a run's row then shows. */
+export function systemColumn(runs) {
+  const apart = twinsApart(runs, wordsInRow);
+  return {
+    label: "Accelerator and system",
+    kind: "name",
+    cell: (run) => [
+      sizeLink(run),
+      remarks(systemLink(run.system), badges(run)),
+      apart.get(run).map((text) => remarks(text)),
+      caveatLines(run),
+    ],
+    texts: (run) => [...wordsInRow(run), ...apart.get(run), ...caveatsOf(run)],
+  };
+}
+
+function columns(runs, among, system) {
   const [first] = runs;
   const hasMerit = runs.some((run) => run[meritOf(run)] !== null);
   const main = hasMerit ? meritOf(first) : "score";
@@ -65,13 +91,7 @@ function columns(runs, among) {
   const isTokens = runs.some((run) => run.ttft_p99_ms !== null);
   return [
     { key: "rank", label: "#", kind: "rank", value: (run) => rankOf(run, among) },
-    {
-      key: "system",
-      label: "Accelerator and system",
-      kind: "name",
-      value: (run) => run.accelerator ?? "",
-      cell: systemCell,
-    },
+    { ...system, key: "system", value: (run) => run.accelerator ?? "" },
     main === RATE && figureColumn(RATE, "Samples/s", { ...each, term: "samples/s", ...mainOptions }),
     figureColumn(TOKENS, "Tokens/s", { ...each, term: "tokens/s" }),
     main === RATE ? score : { ...score, ...mainOptions },
@@ -93,19 +113,22 @@ function columns(runs, among) {
 export function leaderboard(runs, among) {
   const holder = element("div");
   const count = element("span", { role: "status" });
+  const system = systemColumn(runs);
 
   function kept() {
     const { filter, best } = current();
-    const matching = filtered(runs, filter, (run) => [sizeText(run), systemText(run.system), run.precision]);
+    const matching = filtered(runs, filter, system.texts);
     return best === "yes" ? bestOnEachAccelerator(matching) : matching;
   }
 
   function draw() {
     const rows = kept();
     const options = { limit: FIRST_ROWS, order: "Best first" };
-    replace(holder, rows.length ? table(columns(runs, among), rows, options) : nothing("No run matches the filter."));
-    count.textContent =
-      rows.length < runs.length ? `${rows.length} of ${counted(runs.length, "run")}` : counted(runs.length, "run");
+    replace(
+      holder,
+      rows.length ? table(columns(runs, among, system), rows, options) : nothing("No run matches the filter."),
+    );
+    count.textContent = countedOf(rows.length, runs.length, "run");
     download.disabled = !rows.length;
   }
 
@@ -124,7 +147,7 @@ export function leaderboard(runs, among) {
   const unranked =
     runs.some((run) => rankOf(run, among) === null) &&
     aside(
-      "A system with no figure per accelerator, such as a CPU-only one, has no rank. These come last, by their total rate.",
+      "A system with no figure per accelerator, such as a CPU-only one, has no rank, and is no accelerator's best. In the order of rank these come last, by their total rate.",
     );
   const direction = runs[0].higher_is_better ? "Higher is better." : "Lower is better, and a longer bar is faster.";
   return card({ id: "leaderboard", title: "Leaderboard", about: [count, `. ${direction}`], tools }, holder, unranked);

@@ -1,13 +1,24 @@
 // The release itself: what it covers, how it was checked, what was odd in the files, and what changed.
 
-import { address, go, note, requireChoice, resultAddress } from "../base/address.js";
+import { address, current, go, requireChoice, resultAddress } from "../base/address.js";
 import { block, data, resultsOfRound, roundNames } from "../base/data.js";
 import { element, link, replace } from "../base/dom.js";
-import { counted, matches, whole, wordsOf } from "../base/format.js";
+import { capitalized, counted, countedOf, filtered, whole } from "../base/format.js";
 import { alphabetical, distinct, groups } from "../base/lists.js";
 import { badge } from "../parts/figures.js";
-import { findingsTable } from "../parts/findings.js";
-import { card, code, controls, heading, input, nothing, select, tabs, withCode } from "../parts/layout.js";
+import { findingTexts, findingsTable } from "../parts/findings.js";
+import {
+  card,
+  code,
+  controls,
+  filterBox,
+  heading,
+  keptOpen,
+  nothing,
+  select,
+  tabs,
+  withCode,
+} from "../parts/layout.js";
 import { resultText } from "../parts/names.js";
 import { table } from "../parts/table.js";
 import { term } from "../parts/terms.js";
@@ -85,19 +96,23 @@ export function coverage() {
   );
 }
 
-function unmetRows([round, { problems = [], failing_rows: count = 0, examples = [] }]) {
+function unmetRows(rule, [round, { problems = [], failing_rows: count = 0, examples = [] }]) {
   const example = ({ key }) => {
     const run = data.results.find((candidate) => candidate.result_id === key);
     return element("p", {}, run ? link(resultAddress(run), resultText(run)) : code(key));
   };
   const summary = element("summary", {}, `${round}, ${counted(count, "row")}: ${problems.join("; ")}`);
-  return element("details.remarks", {}, summary, examples.map(example));
+  const rest = examples.length < count && element("p", {}, `The release names ${whole(examples.length)} of them.`);
+  return keptOpen(`${rule.rule}.${round}`, element("details.remarks", {}, summary, examples.map(example), rest));
 }
 
 export async function validation() {
   const { rules } = await block("checks");
   const { passed, warned } = data.release.checks;
-  const what = (rule) => [withCode(rule.description), Object.entries(rule.unmet).map(unmetRows)];
+  const what = (rule) => [
+    withCode(rule.description),
+    Object.entries(rule.unmet).map((unmet) => unmetRows(rule, unmet)),
+  ];
   const columns = [
     { label: "Rule", kind: "name", cell: (rule) => code(rule.rule) },
     {
@@ -115,52 +130,49 @@ export async function validation() {
   return section("validation", card({ id: "validation", title, about }, table(columns, rules)));
 }
 
+/** Whether a finding is of what the lists ask for, apart from the list `except`. */
+function isChosen(finding, settings, except) {
+  const agrees = ([name, column]) => name === except || !settings[name] || finding[column] === settings[name];
+  return Object.entries(FILTERS).every(agrees);
+}
+
+/** Each choice of the list has the number of findings that it would show. `matching` are those that the box keeps. */
+function findingsList(name, all, matching, settings) {
+  const valueOf = (finding) => finding[FILTERS[name]];
+  const known = name === "round" ? [...data.rounds.keys()] : alphabetical(distinct(all.map(valueOf).filter(Boolean)));
+  requireChoice(settings, name, known, "The list of findings");
+  const reachable = matching.filter((finding) => isChosen(finding, settings, name));
+  const byValue = groups(reachable, valueOf);
+  const offered = known.filter((value) => byValue.has(value) || value === settings[name]);
+  const options = offered.map((value) => [value, `${value} (${whole(byValue.get(value)?.length ?? 0)})`]);
+  return select(name, capitalized(name), [["", "Any"], ...options], settings[name], (value) => go({ [name]: value }));
+}
+
 export async function findings(settings) {
   const all = (await block("findings")).findings;
-  const valuesOf = (column, rows) =>
-    groups(
-      rows.filter((row) => row[column]),
-      (row) => row[column],
-    );
-  const isKept = (row, except) =>
-    Object.entries(FILTERS).every(
-      ([name, column]) => name === except || !settings[name] || row[column] === settings[name],
-    );
-  const list = ([name, column]) => {
-    const known = name === "round" ? [...data.rounds.keys()] : alphabetical([...valuesOf(column, all).keys()]);
-    requireChoice(settings, name, known, "The list of findings");
-    const counts = valuesOf(
-      column,
-      all.filter((row) => isKept(row, name)),
-    );
-    const offered = known.filter((value) => counts.has(value) || value === settings[name]);
-    const options = offered.map((value) => [value, `${value} (${whole(counts.get(value)?.length ?? 0)})`]);
-    const label = name[0].toUpperCase() + name.slice(1);
-    return select(name, label, [["", "Any"], ...options], settings[name], (value) => go({ [name]: value }));
-  };
-  const lists = Object.entries(FILTERS).map(list);
-  const [holder, count] = [element("div"), element("span", { role: "status" })];
-  const draw = (text) => {
-    const words = wordsOf(text);
-    const rows = all.filter(
-      (row) => isKept(row) && (!words.length || matches(words, [row.message, row.path, row.result_id])),
-    );
-    count.textContent = counted(rows.length, "finding");
+  const lists = element("div", { style: "display: contents" });
+  const [holder, title] = [element("div"), element("span", { role: "status" })];
+
+  function draw() {
+    const matching = filtered(all, current().filter, findingTexts);
+    const rows = matching.filter((finding) => isChosen(finding, settings));
+    const none = all.length ? "No finding matches." : "Nothing odd was found.";
+    title.textContent = countedOf(rows.length, all.length, "finding");
     replace(
-      holder,
-      rows.length ? findingsTable(rows) : nothing(all.length ? "No finding matches." : "Nothing odd was found."),
+      lists,
+      Object.keys(FILTERS).map((name) => findingsList(name, all, matching, settings)),
     );
-  };
-  const search = input("filter", "Words", { type: "search", value: settings.filter }, (filter) => {
-    note({ filter });
-    draw(filter);
-  });
-  draw(settings.filter ?? "");
-  const meaning = settings.code && data.finding_meanings[settings.code];
-  const about = meaning
-    ? withCode(meaning)
-    : ["Each ", term("finding"), " is a fact about upstream's files, and never stops a round. The gravest come first."];
-  return section("findings", card({ id: "findings", title: count, about }, controls(lists, search), holder));
+    replace(holder, rows.length ? findingsTable(rows) : nothing(none));
+  }
+
+  draw();
+  const about = [
+    "Each ",
+    term("finding"),
+    " is a fact about upstream's files, and never stops a round. The gravest come first.",
+  ];
+  const filter = filterBox("Any words of a row", draw);
+  return section("findings", card({ id: "findings", title, about }, controls(lists, filter), holder));
 }
 
 function changedValue(text) {
@@ -200,15 +212,16 @@ export async function changes() {
     side("Is", "new_value"),
   ];
   const about = listed.length < count && [
-    "These are the first ",
-    whole(listed.length),
-    ". ",
+    `This list has ${whole(listed.length)} of the ${whole(count)}. `,
     code("inferledger diff"),
     " has them all.",
   ];
   return section(
     "changes",
-    card({ id: "changes", title: `${counted(count, "change")} since ${parent}` }, table(summary, kinds)),
+    card(
+      { id: "changes", title: `${counted(count, "change")} since ${parent}` },
+      table(summary, kinds, { id: "kinds" }),
+    ),
     card({ id: "each-change", title: "Each change", about }, table(each, listed, { limit: 50 })),
   );
 }
