@@ -1,13 +1,14 @@
 """What Python puts in the page."""
 
 import json
+from itertools import combinations
 
 import polars as pl
 import pytest
 
 import inferledger
 from inferledger.report import release_facts, write_report
-from inferledger.report.colours import with_colours
+from inferledger.report.colours import Colour, with_colours
 from inferledger.report.core import numbered_results, numbered_systems
 from inferledger.schema import CHANGES
 from inferledger.schema.frames import from_rows
@@ -61,15 +62,18 @@ def test_a_long_list_of_changes_is_cut_but_counted_whole(dataset, monkeypatch):
     assert block["kinds"].rows() == [("v6.0", "results", "added", "source", 3)]
 
 
-def test_each_accelerator_has_its_own_shade_of_its_vendors_hue():
+def test_accelerators_that_meet_differ_clearly_and_keep_to_their_vendors_hues():
     names = [f"{vendor} {number}" for vendor in ("AMD", "NVIDIA") for number in range(30)]
-    accelerators = pl.DataFrame({"accelerator": names, "last_round": "v6.0"}).with_columns(
+    accelerators = pl.DataFrame({"accelerator": names}).with_columns(
         accelerator_vendor=pl.col("accelerator").str.split(" ").list.first()
     )
-    coloured = with_colours(accelerators, accelerators.select("accelerator", round="last_round", round_order=600))
-    hue = pl.col("colour").str.extract(r"(-?\d+)\)").cast(int)
-    assert coloured["colour"].n_unique() == len(names)
-    assert coloured.select(((hue > 100) == (pl.col("accelerator_vendor") == "NVIDIA")).all()).item()
+    rivals = names[-6:]
+    results = pl.DataFrame({"accelerator": rivals, "round": "v6.0", "lane_id": "one lane"})
+    coloured = with_colours(accelerators, results)
+    colours = {name: Colour.of(code) for name, code in coloured.select("accelerator", "colour").rows()}
+    assert len(set(colours.values())) == len(names)
+    assert all((colour.hue > 100) == name.startswith("NVIDIA") for name, colour in colours.items())
+    assert min(colours[one].distance(colours[other]) for one, other in combinations(rivals, 2)) > 0.1
 
 
 def test_the_command_writes_the_same_bytes_each_time(demo_dataset, tmp_path, monkeypatch):

@@ -95,8 +95,8 @@ def test_a_leaderboard_is_the_ranking(case, changes):
 
 def test_a_chart_draws_each_run_in_proportion(case):
     runs = [each for each in case.ask("rank", **LLAMA) if each[RATE]][::-1]
-    centres = "() => [...document.querySelectorAll('#ttft_p99_ms circle')].map((c) => [c.cx, c.cy])"
-    points = case.page.open(**LLAMA).call(f"{centres}.map((both) => both.map((one) => one.baseVal.value))")
+    moves = "[...document.querySelectorAll('#ttft_p99_ms a .point')].map((p) => p.transform.baseVal[0].matrix)"
+    points = case.page.open(**LLAMA).call(f"() => {moves}.map((move) => [move.e, move.f])")
     drawn = pl.DataFrame(points, schema={"x": float, "y": float}, orient="row")
     drawn = drawn.hstack(pl.DataFrame([{"ttft": each["ttft_p99_ms"], "rate": each[RATE]} for each in runs]))
     assert drawn.select(pl.corr("x", "ttft"), pl.corr("y", "rate")).row(0) == pytest.approx((1, -1))

@@ -1,38 +1,86 @@
-"""One colour for each accelerator: a shade of its vendor's hue."""
+"""One colour for each accelerator: of its vendor's hues, and far from those that it is often seen beside."""
 
+import math
 from collections import Counter
-from itertools import cycle
+from collections.abc import Mapping
+from itertools import permutations, product
+from typing import NamedTuple
 
 import polars as pl
 
-_VENDOR_HUES = {"NVIDIA": 145, "AMD": 28, "Intel": 245, "Qualcomm": 295, "Google": 85}
-"""In degrees of OKLCH, near the colours that readers know them by."""
-_OTHER_HUES = (265, 195, 340, 60, 315, 215, 105, 0)
+_VENDOR_HUES = {"NVIDIA": (112, 210), "AMD": (12, 65), "Intel": (230, 280), "Qualcomm": (290, 335), "Google": (70, 98)}
+"""In degrees of OKLCH, around the colours that readers know them by."""
+_OTHER_HUES = (220, 360)
+_LIGHTNESS = (0.5, 0.79)
+"""What shows on a light and on a dark ground."""
+_CHROMA = (0.085, 0.19)
+_GREY = "#8a909c"
 
-_SHADES = ((0.62, 0), (0.78, -24), (0.72, 32), (0.53, -24), (0.52, 24), (0.81, 6), (0.68, -16), (0.50, -2), (0.62, 40))
-"""Lightness, and a turn of the hue. Neighbours differ most, and each shows on a light and on a dark ground."""
-_GREY = "oklch(0.65 0.02 260)"
+# The two matrices of Björn Ottosson's Oklab, in which distance is how different two colours look.
+_TO_CONES = ((0.41222, 0.53633, 0.05145), (0.21190, 0.68070, 0.10740), (0.08830, 0.28172, 0.62998))
+_TO_OKLAB = ((0.21045, 0.79362, -0.00407), (1.97800, -2.42859, 0.45059), (0.02590, 0.78277, -0.80868))
+
+
+class Colour(NamedTuple):
+    code: str
+    oklab: tuple[float, ...]
+
+    @classmethod
+    def of(cls, code: str) -> "Colour":
+        """From a code such as ``#3451c7``."""
+        light = [(level / 255) ** 2.2 for level in bytes.fromhex(code[1:])]
+        cones = [math.cbrt(sum(map(math.prod, zip(row, light, strict=True)))) for row in _TO_CONES]
+        return cls(code, tuple(sum(map(math.prod, zip(row, cones, strict=True))) for row in _TO_OKLAB))
+
+    @property
+    def hue(self) -> float:
+        return math.degrees(math.atan2(self.oklab[2], self.oklab[1])) % 360
+
+    @property
+    def chroma(self) -> float:
+        return math.hypot(*self.oklab[1:])
+
+    def distance(self, other: "Colour") -> float:
+        return math.dist(self.oklab, other.oklab)
 
 
 def with_colours(accelerators: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
-    """For rows of ``accelerators``. A vendor's busiest current parts get the shades that are furthest apart.
+    """For rows of ``accelerators``. The busiest choose first, so they get the colours that are furthest apart."""
+    meetings, palette = _meetings(results), _palette()
+    result_counts = Counter(results["accelerator"].to_list())
+    vendors = dict(accelerators.select("accelerator", "accelerator_vendor").rows())
+    chosen: dict[str, Colour] = {}
+    for name in sorted(vendors.keys() - {"mixed"}, key=lambda name: (-result_counts[name], name)):
+        first_hue, last_hue = _VENDOR_HUES.get(vendors[name], _OTHER_HUES)
+        own = [colour for colour in palette if first_hue <= colour.hue <= last_hue]
+        taken = set(chosen.values())
+        neighbours = {colour: meetings[name, other] for other, colour in chosen.items() if meetings[name, other]}
+        chosen[name] = _least_alike([colour for colour in own if colour not in taken] or own, neighbours)
+    codes = {name: colour.code for name, colour in chosen.items()}
+    return accelerators.with_columns(colour=pl.col("accelerator").replace_strict(codes, default=pl.lit(_GREY)))
 
-    When the shades run out they come round again, greyer each time.
-    """
-    counts = results.group_by("accelerator", last_round="round").agg(pl.col("round_order").first(), recent=pl.len())
-    counted = accelerators.join(counts, on=["accelerator", "last_round"], how="left", validate="1:1")
-    in_order = counted.sort("round_order", "recent", "accelerator", descending=[True, True, False], nulls_last=True)
-    hues, spare_hues = dict(_VENDOR_HUES), cycle(_OTHER_HUES)
-    seen: Counter[str] = Counter()
-    colours = []
-    for name, known_vendor in in_order.select("accelerator", "accelerator_vendor").rows():
-        # Nothing says that two parts of no known vendor belong together, so each gets a hue of its own.
-        vendor = known_vendor or name
-        if vendor not in hues:
-            hues[vendor] = next(spare_hues)
-        lap, shade = divmod(seen[vendor], len(_SHADES))
-        lightness, turn = _SHADES[shade]
-        chroma = 0.05 + 0.12 / (lap + 1) ** 1.5
-        seen[vendor] += 1
-        colours.append(_GREY if name == "mixed" else f"oklch({lightness} {chroma:.3f} {hues[vendor] + turn})")
-    return in_order.with_columns(colour=pl.Series(colours, dtype=pl.String))
+
+def _palette() -> list[Colour]:
+    """The most vivid come first."""
+    colours = (Colour.of(f"#{bytes(levels).hex()}") for levels in product(range(0, 256, 21), repeat=3))
+    usable = [
+        colour
+        for colour in colours
+        if _LIGHTNESS[0] <= colour.oklab[0] <= _LIGHTNESS[1] and _CHROMA[0] <= colour.chroma <= _CHROMA[1]
+    ]
+    return sorted(usable, key=lambda colour: -colour.chroma)
+
+
+def _meetings(results: pl.DataFrame) -> Counter[tuple[str, str]]:
+    """For two accelerators, the number of leaderboards that have both."""
+    boards = results.drop_nulls("accelerator").group_by("round", "lane_id").agg(pl.col("accelerator").unique())
+    return Counter(pair for names in boards["accelerator"].to_list() for pair in permutations(names, 2))
+
+
+def _least_alike(choices: list[Colour], neighbours: Mapping[Colour, int]) -> Colour:
+    """A near neighbour weighs far more than several distant ones, and more the more often it is met."""
+
+    def likeness(colour: Colour) -> float:
+        return sum(count / (colour.distance(other) + 0.01) ** 4 for other, count in neighbours.items())
+
+    return min(choices, key=likeness)

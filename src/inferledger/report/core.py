@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from inferledger.analysis.caveats import TOKEN_BASES, release_caveats
+from inferledger.analysis.caveats import NOT_VERIFIED, TOKEN_BASES, release_caveats
 from inferledger.analysis.official import unofficial_rounds
 from inferledger.analysis.runs import read_results
 from inferledger.analysis.scope import newest_round
@@ -98,6 +98,7 @@ def core_block(release: Release, results: pl.DataFrame, systems: pl.DataFrame) -
         "column_notes": {column.name: _note(column) for column in columns},
         "caveat_words": caveat_wording(),
         "finding_meanings": {code: kind.meaning for code, kind in finding_kinds().items()},
+        "not_verified": NOT_VERIFIED,
         "token_bases": TOKEN_BASES,
         "results_per_block": RESULTS_PER_BLOCK,
         "systems_per_block": SYSTEMS_PER_BLOCK,

@@ -1,6 +1,6 @@
 // Saving rows as a CSV file.
 
-import { element } from "../base/dom.js";
+import { download } from "../base/download.js";
 
 const BYTE_ORDER_MARK = "\uFEFF";
 
@@ -15,7 +15,5 @@ function cell(value) {
 export function downloadCsv(name, records) {
   const lines = [Object.keys(records[0]), ...records.map(Object.values)].map((line) => line.map(cell).join(","));
   const file = new Blob([BYTE_ORDER_MARK, lines.join("\r\n"), "\r\n"], { type: "text/csv" });
-  const href = URL.createObjectURL(file);
-  element("a", { href, download: `${name.replace(/[^\w.-]+/g, "-")}.csv` }).click();
-  URL.revokeObjectURL(href);
+  download(name, "csv", file);
 }
