@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from inferledger.analysis.placing.placement import place
     from inferledger.analysis.ranking import Ranking, rank
     from inferledger.analysis.sizing import Sizing, size
-    from inferledger.analysis.versus import Versus, versus
+    from inferledger.analysis.versus import versus
+    from inferledger.analysis.versus_answer import Versus
     from inferledger.audit.lineage.forward import Lineage, lineage
     from inferledger.audit.lineage.quoted import find_value
     from inferledger.audit.lineage.reverse import dependents
@@ -58,7 +59,8 @@ _NAMES_BY_MODULE = {
     "analysis.placing.placement": ("place",),
     "analysis.ranking": ("Ranking", "rank"),
     "analysis.sizing": ("Sizing", "size"),
-    "analysis.versus": ("Versus", "versus"),
+    "analysis.versus": ("versus",),
+    "analysis.versus_answer": ("Versus",),
     "audit.lineage.forward": ("Lineage", "lineage"),
     "audit.lineage.quoted": ("find_value",),
     "audit.lineage.reverse": ("dependents",),

@@ -63,3 +63,10 @@ def test_upstream_text_stays_text_in_a_notebook():
     assert html.count("&lt;i&gt;") == 4
     assert ">1,234.5</td>" in html
     assert "empty" not in html
+
+
+def test_one_result_that_is_left_out_is_singular():
+    lines = []
+    for verbose in (False, True):
+        print_closing([], lines.append, left_out={"not valid": 1}, verbose=verbose)
+    assert lines[0].startswith("Left out 1 result. ") and lines[1] == "Left out 1 result:"

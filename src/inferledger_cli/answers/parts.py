@@ -6,6 +6,7 @@ from typing import Any
 
 from inferledger.analysis.caveats import NOT_VERIFIED, Background, doubts, remarks
 from inferledger.analysis.notebook import Columns, filled_columns
+from inferledger.analysis.wording import counted
 from inferledger_cli.output import WIDTH, cell, say, table_lines, wrapped
 
 DOUBT_MARK = "!"
@@ -71,10 +72,15 @@ def note_on(run: Mapping[str, Any], *more: str | None) -> str | None:
     return "; ".join(phrase for phrase in (in_doubt, *remarks(run), *more) if phrase) or None
 
 
+def _how_many_left_out(count: int, kept: int | None) -> str:
+    if kept is None:
+        return f"Left out {counted(count, 'result')}"
+    return f"Left out {count:,} of {counted(count + kept, 'result')}"
+
+
 def print_left_out(left_out: Mapping[str, int], write: Writer, kept: int | None = None) -> None:
     total = sum(left_out.values())
-    of_all = "" if kept is None else f" of {total + kept:,}"
-    write(f"Left out {total:,}{of_all} results{':' if total else '.'}")
+    write(_how_many_left_out(total, kept) + (":" if total else "."))
     for reason, count in left_out.items():
         write(wrapped(f"{count:,} {reason}", indent=" " * (2 + len(f"{total:,}") - len(f"{count:,}"))))
 
@@ -105,6 +111,5 @@ def print_closing(
     print_notes((note for note in notes if not isinstance(note, Background)), write)
     if kept != 0:
         total = sum((left_out or {}).values())
-        of_all = "" if kept is None else f" of {total + kept:,}"
-        count = f"Left out {total:,}{of_all} results. " if total else ""
+        count = f"{_how_many_left_out(total, kept)}. " if total else ""
         write(f"{count}Derived figures are not verified by MLCommons. --verbose says more.")
