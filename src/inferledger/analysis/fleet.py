@@ -7,9 +7,24 @@ import polars as pl
 
 from inferledger.errors import UsageError
 
-_MOST_LOAD = 1e12
-_MOST_HEADROOM = 5
+MOST_LOAD = 1e12
+MOST_HEADROOM = 5
 """A share this large is a percentage without its sign."""
+
+
+class Measure(NamedTuple):
+    """One way to state a load."""
+
+    unit: str
+    option: str
+    column: str
+
+
+MEASURES = (
+    Measure("samples/s", "--rate", "samples_per_second"),
+    Measure("tokens/s", "--tokens-per-second", "tokens_per_second"),
+    Measure("users", "--users", "concurrent_samples"),
+)
 
 
 class Load(NamedTuple):
@@ -27,9 +42,9 @@ class Load(NamedTuple):
         return self.amount * (1 + self.headroom)
 
     def check(self) -> None:
-        if not 0 < self.amount < _MOST_LOAD:
+        if not 0 < self.amount < MOST_LOAD:
             raise UsageError(f"{self.option} is {self.amount:g}. Give the {self.unit} to serve, above 0.")
-        if not (math.isfinite(self.headroom) and 0 <= self.headroom < _MOST_HEADROOM):
+        if not (math.isfinite(self.headroom) and 0 <= self.headroom < MOST_HEADROOM):
             raise UsageError(f"--headroom is {self.headroom:g}. Give a share of the load, such as 0.2 for 20% more.")
 
 

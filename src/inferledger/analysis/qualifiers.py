@@ -1,5 +1,7 @@
 """What two results may differ in, beside their figures."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from inferledger.derived.differences import Row, hosts_differ, precisions_differ, software_differs
@@ -39,8 +41,8 @@ def with_system_qualifiers(results: pl.DataFrame, systems: pl.DataFrame) -> pl.D
     return results.join(facts, on="system_key", how="left", validate="m:1", maintain_order="left")
 
 
-def differences(a: Row, b: Row) -> Differences:
+def differences(a: Row, b: Row, among: Sequence[str] = QUALIFIERS) -> Differences:
     """One host, software stack or precision that is spelled in two ways is no difference."""
     spelled_otherwise = [name for name, differ in _JUDGES.items() if differ(a, b) is False]
-    differing = [name for name in QUALIFIERS if a[name] != b[name] and name not in spelled_otherwise]
+    differing = [name for name in among if a[name] != b[name] and name not in spelled_otherwise]
     return {name: {"a": a[name], "b": b[name]} for name in differing}

@@ -9,7 +9,7 @@ import polars as pl
 from inferledger.analysis.absent import absent_accelerators
 from inferledger.analysis.budget import USER_SPEED, Limit, budget_of, judged, misses
 from inferledger.analysis.caveats import TOKEN_BASES, Background, doubts, release_caveats
-from inferledger.analysis.fleet import FLEET_COST_PER_HOUR, Load, with_whole_systems
+from inferledger.analysis.fleet import FLEET_COST_PER_HOUR, MEASURES, Load, with_whole_systems
 from inferledger.analysis.notebook import html_answer
 from inferledger.analysis.price_file import Prices
 from inferledger.analysis.ranking import require_one_lane
@@ -43,6 +43,13 @@ WHAT_A_SIZING_ASSUMES = (
     "Each row is whole copies of one measured system, and nothing is interpolated. The figures hold for "
     "the benchmark's prompts, answer lengths and tuning, and take the load to be spread evenly. Your own workload will "
     "differ."
+)
+WHAT_A_MISS_SHOWS = (
+    "A miss doesn't show that an accelerator can't meet the budget: submitters tune to the lane's limits."
+)
+WHAT_A_USER_IS = "A user is one request in flight: a run served its samples/s times its mean latency in seconds."
+OF_SEVERAL_ROUNDS = (
+    "These runs are of several rounds. An earlier one had older software, and its rules may have differed."
 )
 
 _NO_BUDGET: Selection = {"max_ttft_ms": None, "max_tpot_ms": None, "max_latency_ms": None}
@@ -106,7 +113,8 @@ def size(
     results = read_results(release)
     rounds = every_round(release, results, selection)
     scope = sizing_scope(results, selection, rounds)
-    _require_measured(load, scope, results)
+    if reason := why_unmeasured(load.column, scope, results):
+        raise UsageError(f"{reason} Give the samples/s with --rate.")
     budget = budget_of(selection, min_tokens_per_user, scope)
     runs = sizing_runs(selection, scope, results)
     runs.keep(pl.col(load.column) > 0, f"whose log gives no figure in {load.unit}")
@@ -133,14 +141,8 @@ def size(
 
 
 def _load(rate: float | None, tokens_per_second: float | None, users: float | None, headroom: float) -> Load:
-    ways = [
-        (rate, "samples/s", "--rate", "samples_per_second"),
-        (tokens_per_second, "tokens/s", "--tokens-per-second", "tokens_per_second"),
-        (users, "users", "--users", "concurrent_samples"),
-    ]
-    given = [
-        Load(amount, unit, option, column, headroom) for amount, unit, option, column in ways if amount is not None
-    ]
+    amounts = zip((rate, tokens_per_second, users), MEASURES, strict=True)
+    given = [Load(amount, *measure, headroom) for amount, measure in amounts if amount is not None]
     if not given:
         raise UsageError("Give the load to serve, with --rate (samples/s), --tokens-per-second or --users.")
     if len(given) > 1:
@@ -152,20 +154,19 @@ def _load(rate: float | None, tokens_per_second: float | None, users: float | No
     return given[0]
 
 
-def _require_measured(load: Load, scope: pl.DataFrame, results: pl.DataFrame) -> None:
-    """Refuse a load in a unit that these runs don't have, or don't share."""
-    if load.column == "tokens_per_second":
-        if scope[load.column].is_null().all():
-            raise UsageError(f"{described(scope)} counts no tokens. Give the samples/s with --rate.")
+def why_unmeasured(column: str, scope: pl.DataFrame, results: pl.DataFrame) -> str | None:
+    """Why a load can't be stated in this column's unit: these runs don't have it, or don't share it."""
+    if column == "tokens_per_second":
+        if scope[column].is_null().all():
+            return f"{described(scope)} counts no tokens."
         if set(scope["lane_id"]) & set(lanes_with_unlike_tokens(results)):
-            raise UsageError(
-                f"The harnesses of {described(scope)} don't count tokens alike. Give the samples/s with --rate."
-            )
-    if load.column == "concurrent_samples" and scope[load.column].is_null().all():
-        raise UsageError(
+            return f"The harnesses of {described(scope)} don't count tokens alike."
+    if column == "concurrent_samples" and scope[column].is_null().all():
+        return (
             f"These runs of {described(scope)} don't show how many users they served at once. That takes a Server or "
-            "Interactive run with a mean latency. Give the samples/s with --rate."
+            "Interactive run with a mean latency."
         )
+    return None
 
 
 def sizing_scope(results: pl.DataFrame, selection: Selection, rounds: list[str]) -> pl.DataFrame:
@@ -247,11 +248,11 @@ def _notes(rows: pl.DataFrame, load: Load) -> Iterator[str]:
     if rows.height and rows["caveats"][0]:
         yield f"The first result is in doubt: {doubts(rows['caveats'][0])}."
     if not rows["qualifies"].all():
-        yield "A miss doesn't show that an accelerator can't meet the budget: submitters tune to the lane's limits."
+        yield WHAT_A_MISS_SHOWS
     if rows["round"].n_unique() > 1:
-        yield "These runs are of several rounds. An earlier one had older software, and its rules may have differed."
+        yield OF_SEVERAL_ROUNDS
     if load.column == "concurrent_samples":
-        yield "A user is one request in flight: a run served its samples/s times its mean latency in seconds."
+        yield WHAT_A_USER_IS
     if load.column == "tokens_per_second" and "constant" in rows["token_basis"]:
         yield TOKEN_BASES["constant"]
 

@@ -11,7 +11,7 @@ from inferledger.analysis.contrast import contrast
 from inferledger.analysis.duels import duels, each_log_once, entrants, like_for_like, with_tasks
 from inferledger.analysis.names import one_accelerator
 from inferledger.analysis.price_file import Prices
-from inferledger.analysis.qualifiers import MAIN_QUALIFIERS, with_system_qualifiers
+from inferledger.analysis.qualifiers import MAIN_QUALIFIERS, differences, with_system_qualifiers
 from inferledger.analysis.runs import RATE, lane_label, read_results
 from inferledger.analysis.scope import every_round, in_scope, passed_over
 from inferledger.analysis.selection import Selection, check_keywords, refuse_several, several, sound_runs, values_of
@@ -23,9 +23,7 @@ from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.rounds import round_number
 
-__all__ = ["Versus", "versus"]
-
-_WHAT_A_RATIO_IS = Background(
+WHAT_A_RATIO_IS = Background(
     "A ratio is that of two whole systems with their software and tuning, divided by their accelerators."
 )
 
@@ -92,7 +90,7 @@ def versus(
             *release_caveats(release, quoted_rounds),
             *([] if is_pinned else passed_over(release, selection, searched_rounds)),
             *price_notes,
-            _WHAT_A_RATIO_IS,
+            WHAT_A_RATIO_IS,
         ],
     )
 
@@ -119,10 +117,10 @@ def _runs_that_meet(a: _Side, b: _Side, results: pl.DataFrame, selection: Select
     runs.keep(a.is_own.any().over("lane_id") & b.is_own.any().over("lane_id"), "in a lane that the other side lacks")
     shares_a_lane = not runs.rows.is_empty()
 
-    runs.rows = with_tasks(runs.rows, results)
-    on_a, on_b = (each_log_once(runs.rows.filter(side.is_own)) for side in (a, b))
-    runs.narrow_to(pl.concat([on_a, on_b]), "repeating a run of another round")
-    tasks = duels(entrants(on_a), entrants(on_b))["task"]
+    runs.rows = with_tasks(runs.rows, results).with_columns(side=pl.when(a.is_own).then(0).otherwise(1))
+    runs.narrow_to(each_log_once(runs.rows), "repeating a run of another round")
+    bests = entrants(runs.rows)
+    tasks = duels(bests.filter(a.is_own), bests.filter(b.is_own))["task"]
     runs.keep(pl.col("task").is_in(tasks.implode()), "of rounds with another data set or other latency limits")
     if runs.rows.is_empty():
         raise _nothing_shared(a, b, results.filter(RATE.is_not_null()), shares_a_lane=shares_a_lane)
@@ -144,12 +142,12 @@ def _with_prices(runs: pl.DataFrame, prices: Prices | None, results: pl.DataFram
 def _lane_ratios(on_a: pl.DataFrame, on_b: pl.DataFrame, claim: float | None, reaching: list[Pair]) -> list[LaneRatio]:
     """The two sides have the same lanes, and one task in each."""
     bests_a, bests_b = (entrants(side).sort("lane_id") for side in (on_a, on_b))
-    like_pairs = like_for_like(on_a, on_b)
+    like_pairs = like_for_like(on_a, on_b).rows_by_key("task", named=True, unique=True)
     runs = pl.concat([on_a, on_b]).select("result_id", "caveats", _RATE)
     run_by_id = runs.rows_by_key("result_id", named=True, unique=True)
     lanes = []
     for best_a, best_b in zip(bests_a.iter_slices(1), bests_b.iter_slices(1), strict=True):
-        a, b, ratios, differences, _ = contrast(best_a, best_b)
+        a, b, ratios, _, _ = contrast(best_a, best_b)
         slowest_a, slowest_b = run_by_id[a["slowest_id"]], run_by_id[b["slowest_id"]]
         like = like_pairs.get(a["task"])
         ratio = a[_RATE] / b[_RATE]
@@ -179,7 +177,7 @@ def _lane_ratios(on_a: pl.DataFrame, on_b: pl.DataFrame, claim: float | None, re
             a_caveats=a["caveats"],
             b_caveats=b["caveats"],
             range_caveats=caveats_of_either(slowest_a, slowest_b),
-            differences={name: values for name, values in differences.items() if name in MAIN_QUALIFIERS},
+            differences=differences(a, b, MAIN_QUALIFIERS),
             rule_changes=rule_changes_between(a, b),
             claim_holds=reaches(ratio, claim) if claim else None,
             official_claim_holds=reaches(official_ratio, claim) if claim and official_ratio else None,

@@ -6,12 +6,13 @@ don't settle it.
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import polars as pl
 
 from inferledger.catalog.processors import processors_differ
-from inferledger.catalog.round_history import rule_changes
+from inferledger.catalog.round_history import RuleChange, rule_changes
 from inferledger.rounds import round_number
 
 Row = Mapping[str, Any]
@@ -61,10 +62,14 @@ def rule_changes_between(one: Row, other: Row) -> list[str]:
     earlier, later = sorted((one, other), key=lambda row: round_number(row["round"]))
     return [
         rule.change
-        for rule in rule_changes()
-        if round_number(earlier["round"]) < round_number(rule.since) <= round_number(later["round"])
-        and rule.applies_to(later["benchmark_family"], later["scenario"], later["harness"])
+        for rule in _rules_changed(earlier["round"], later["round"])
+        if rule.applies_to(later["benchmark_family"], later["scenario"], later["harness"])
     ]
+
+
+@cache
+def _rules_changed(after: str, until: str) -> list[RuleChange]:
+    return [rule for rule in rule_changes() if round_number(after) < round_number(rule.since) <= round_number(until)]
 
 
 def caveats_of_either(one: Row, other: Row) -> str | None:

@@ -7,6 +7,7 @@ import polars as pl
 from inferledger.release.dataset import Release
 from inferledger.report.blocks import Block
 from inferledger.report.core import RESULT_COLUMNS, RESULTS_PER_BLOCK, SYSTEM_COLUMNS, SYSTEMS_PER_BLOCK, within_result
+from inferledger.report.footnotes import result_footnotes
 from inferledger.schema import RESULTS, SYSTEMS, TABLES
 
 _NOT_SHOWN = ("result_id", "system_key", "run_id", "source_commit", "source_url")
@@ -17,7 +18,7 @@ def result_blocks(release: Release, results: pl.DataFrame) -> Iterator[tuple[str
     rest = [name for name in RESULTS.column_names if name not in (*RESULT_COLUMNS, *_NOT_SHOWN)]
     tables = {name: _of_results(release, name, results) for name in ("lineage", "latencies", "accuracy", "compliance")}
     tables["declarations"] = _of_results(release, "declarations", results).select("result_row", *_DECLARED)
-    tables["results"] = results.select("result_row", *rest)
+    tables["results"] = results.select("result_row", *rest, result_footnotes(release, results))
     return _in_blocks("results", tables, "result_row", RESULTS_PER_BLOCK)
 
 

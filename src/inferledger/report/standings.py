@@ -5,14 +5,9 @@ import re
 import polars as pl
 
 from inferledger.analysis.matrix import HAS_ONE_ACCELERATOR
-from inferledger.analysis.runs import LANE_BENCHMARK, RATE, lanes_with_unlike_tokens
-from inferledger.analysis.scope import every_round
-from inferledger.analysis.selection import Selection, filters
-from inferledger.analysis.sizing import SERVING_SCENARIOS, WHAT_A_SIZING_ASSUMES, sizing_runs, sizing_scope
+from inferledger.analysis.runs import RATE
+from inferledger.analysis.selection import filters
 from inferledger.derived.counting import IS_LATENCY_SCENARIO, PLACE, REPEATED_RUN, counted_runs
-from inferledger.errors import UsageError
-from inferledger.release.dataset import Release
-from inferledger.report.blocks import Block
 
 AMONG = ("available", "any")
 """The two values of ``--availability`` that the page offers."""
@@ -39,7 +34,7 @@ def _standing(results: pl.DataFrame, among: str) -> pl.DataFrame:
     for (division,), scope in results.group_by("division"):
         for keeps, others in filters({"division": division, "availability": among}, scope, results):
             fails = (pl.col("division") == division) & ~keeps.fill_null(False)
-            first_reason.append(pl.when(fails).then(pl.lit(_OPTION.sub("", others))))
+            first_reason.append(pl.when(fails).then(pl.lit(without_option(others))))
     judged = results.with_columns(reason=pl.coalesce(*first_reason, pl.lit(None, pl.String)))
     placed = counted_runs(judged.filter(pl.col("reason").is_null()), filters=()).rows.select(
         *_RUN,
@@ -69,25 +64,6 @@ def contenders(results: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def sizing_block(release: Release, results: pl.DataFrame) -> Block:
-    """For each benchmark that ``size`` answers for, the runs that it chooses from, best first."""
-    rounds = every_round(release, results, {}) if results.height else []
-    closed = results.filter(pl.col("round").is_in(rounds), division="closed")
-    is_batch = (pl.col("scenario") == "Offline").alias("is_batch")
-    sizable = closed.filter(is_batch | pl.col("scenario").is_in(SERVING_SCENARIOS))
-    unlike_tokens = set(lanes_with_unlike_tokens(results))
-    choices = []
-    for benchmark, batch in sizable.select(LANE_BENCHMARK, is_batch).unique().sort(pl.all()).rows():
-        for among in AMONG:
-            selection: Selection = {"benchmark": benchmark, "availability": among}
-            selection["scenario"] = "Offline" if batch else None
-            try:
-                runs = sizing_runs(selection, sizing_scope(closed, selection, rounds), results)
-            except UsageError:  # The command asks for more options here, so the page offers no answer.
-                continue
-            rows = runs.rows["result_row"].to_list()
-            left_out = {_OPTION.sub("", reason): count for reason, count in runs.left_out.items()}
-            if rows:
-                choice = {"benchmark": benchmark, "is_batch": batch, "among": among, "rows": rows, "left_out": left_out}
-                choices.append(choice | {"counts_tokens_alike": unlike_tokens.isdisjoint(runs.rows["lane_id"])})
-    return {"choices": choices, "assumptions": WHAT_A_SIZING_ASSUMES}
+def without_option(reason: str) -> str:
+    """Why a command leaves a result out, less the option that would keep it."""
+    return _OPTION.sub("", reason)

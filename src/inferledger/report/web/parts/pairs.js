@@ -60,7 +60,7 @@ export function progressTable(pairs, { withLane = false, limit = 10 } = {}) {
     side("After", "run"),
     { label: "What else changed", kind: "text", cell: whatChanged },
   ];
-  return table(columns, pairs, { limit });
+  return table(columns, pairs, { id: "progress", limit });
 }
 
 export function scalingTable(pairs) {
@@ -91,5 +91,5 @@ export function scalingTable(pairs) {
     side("Larger", "run"),
     { label: "What else differs", cell: (pair) => differences(pair).join(", ") || "Nothing declared" },
   ];
-  return table(columns, pairs, { limit: 10 });
+  return table(columns, pairs, { id: "scaling", limit: 10 });
 }

@@ -6,7 +6,7 @@ import { element, joined, link } from "../base/dom.js";
 import { capitalized, counted, whole } from "../base/format.js";
 import { distinct, firstOfEach, groups } from "../base/lists.js";
 import { amongIn } from "../parts/among.js";
-import { citation } from "../parts/citation.js";
+import { laneFootnote } from "../parts/citation.js";
 import { cutList } from "../parts/cut.js";
 import { score } from "../parts/figures.js";
 import { keyFigures } from "../parts/key-figures.js";
@@ -114,7 +114,7 @@ function noRuns(results, among) {
   return card({ id: "leaderboard", title: "Leaderboard" }, nothing("No result of this lane is ranked. ", offer));
 }
 
-export function lane(settings) {
+export async function lane(settings) {
   const results = chosenLane(settings);
   const among = amongIn(settings);
   const runs = ranked(results, among);
@@ -134,7 +134,7 @@ export function lane(settings) {
     scaling.length > 0 && folding({ id: "scaling-pairs", title: "Scaling, pair by pair" }, scalingTable(scaling)),
     progress.length > 0 && folding({ id: "progress-pairs", title: "Progress, pair by pair" }, progressTable(progress)),
     neighbours(shown, runs, among),
-    card({ title: "Footnote for quoting" }, copyable(citation(runs.length ? runs : results), "footnote")),
+    card({ title: "Footnote for quoting" }, copyable(await laneFootnote(shown, among), "footnote")),
   ];
   return { title: `${shown.lane.title}, ${shown.round}`, tab: "lane", body };
 }

@@ -5,7 +5,6 @@ import { block, data, resultDetails, resultsOfSystem, systemDetails } from "../b
 import { element, joined, link } from "../base/dom.js";
 import { capitalized, exact, figure, shellWord, valueText, whole } from "../base/format.js";
 import { distinct, groups } from "../base/lists.js";
-import { citation } from "../parts/citation.js";
 import { badge, badges, caveatsOf } from "../parts/figures.js";
 import { findingsTable } from "../parts/findings.js";
 import { keyFigures } from "../parts/key-figures.js";
@@ -234,7 +233,7 @@ export async function result(settings) {
       ),
     card(
       { title: "Footnote for quoting" },
-      copyable(citation([run]), "footnote"),
+      copyable(details.cells.footnote, "footnote"),
       facts([
         ["This system in other tiers", otherTiers(run)],
         ["Result id", code(run.result_id)],
