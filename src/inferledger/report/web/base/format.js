@@ -70,9 +70,14 @@ export function filtered(rows, query, textsOf) {
 /** As one argument of a shell command. */
 export const shellWord = (text) => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
-/** Null for no text, and NaN for text that is no number or that could be read two ways, as "2,5" could. */
+/**
+ * What every number box reads its text with. As on the command line, a comma stands only between thousands, so "1,250"
+ * is 1250. It is null for no text, and NaN for text that is no number or that could be read two ways, as "2,5" could.
+ */
 export function typedNumber(text) {
-  const bare = text.replace(/[\s$€£¥]/g, "");
+  const bare = text.replace(/^[\s$€£¥]+|[\s$€£¥]+$/g, "");
   if (!bare) return null;
-  return /^(\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?(e[+-]?\d+)?$/i.test(bare) ? Number(bare.replaceAll(",", "")) : NaN;
+  const isNumber = /^[+-]?(\d*|[1-9]\d{0,2}([,\s]\d{3})+)(\.\d*)?(e[+-]?\d+)?$/i.test(bare);
+  const value = Number(bare.replace(/[,\s]/g, ""));
+  return isNumber && Number.isFinite(value) ? value : NaN;
 }

@@ -1,6 +1,6 @@
 // A table of findings, each with the result or system that it is about.
 
-import { resultAddress } from "../base/address.js";
+import { address, resultAddress } from "../base/address.js";
 import { data } from "../base/data.js";
 import { element, link } from "../base/dom.js";
 import { badge } from "./figures.js";
@@ -12,8 +12,13 @@ import { table } from "./table.js";
 const runOf = (finding) => data.results[finding.result_row];
 const systemOf = (finding) => runOf(finding)?.system ?? data.systems[finding.system_row];
 const runText = (run) => `${run.model_and_tier}, ${run.scenario}`;
-const meaningOf = (finding) => data.finding_meanings[finding.code];
 const ownerOf = (finding) => finding.organization ?? "The whole round";
+
+/** The start of what this kind of finding means. The list of the findings of one code has all of it. */
+function gistOf(finding) {
+  const [gist] = data.finding_meanings[finding.code]?.split(/[.:](?: |$)/) ?? [];
+  return gist && `${gist}.`;
+}
 
 function subject(finding) {
   const [run, system] = [runOf(finding), systemOf(finding)];
@@ -23,12 +28,13 @@ function subject(finding) {
 
 /** What this kind of finding means comes first, and then what the files say in this case. */
 function whatWasFound(finding) {
-  const [gist, ...rest] = meaningOf(finding)?.split(/(?<=\.)(?= [A-Z`])/) ?? [];
+  const gist = gistOf(finding);
+  const allOfItsKind = link(address({ view: "findings", code: finding.code }), code(finding.code));
   const where = finding.path && [" in ", place(finding.round, finding.path, finding.line)];
   return [
-    gist && element("p", {}, element("b", {}, withCode(gist)), withCode(rest.join(""))),
+    gist && element("p", {}, element("b", {}, withCode(gist))),
     element("p", {}, gist && "In this case: ", finding.message),
-    element("p.remarks", {}, code(finding.code), where),
+    element("p.remarks", {}, allOfItsKind, where),
   ];
 }
 
@@ -36,7 +42,7 @@ function whatWasFound(finding) {
 export function findingTexts(finding) {
   const [run, system] = [runOf(finding), systemOf(finding)];
   const about = system ? [systemText(system), run && runText(run)] : [finding.result_id ?? ownerOf(finding)];
-  return [finding.severity, finding.round, ...about, meaningOf(finding), finding.message, finding.code, finding.path];
+  return [finding.severity, finding.round, ...about, gistOf(finding), finding.message, finding.code, finding.path];
 }
 
 export function findingsTable(findings, { withSubject = true, limit = 50 } = {}) {

@@ -140,7 +140,7 @@ export function leaderboard(runs, among) {
   const download = element("button", { id: "download", type: "button", onclick: save }, "Download CSV");
   const tools = [
     keptToggle("best", "Best of each accelerator", draw),
-    filterBox("Accelerator, submitter, system", draw),
+    filterBox("Accelerator or system", draw),
     download,
   ];
   draw();

@@ -172,7 +172,9 @@ export async function findings(settings) {
     " is a fact about upstream's files, and never stops a round. The gravest come first.",
   ];
   const filter = filterBox("Any words of a row", draw);
-  return section("findings", card({ id: "findings", title, about }, controls(lists, filter), holder));
+  const meaning = data.finding_meanings[settings.code];
+  const explained = meaning && element("p.notice", {}, code(settings.code), ": ", withCode(meaning));
+  return section("findings", card({ id: "findings", title, about }, controls(lists, filter), explained, holder));
 }
 
 function changedValue(text) {
