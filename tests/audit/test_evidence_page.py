@@ -1,6 +1,7 @@
 """What a pack says of its results, and how its page looks."""
 
 import json
+import re
 import zipfile
 
 import pytest
@@ -154,6 +155,7 @@ def test_the_page_on_a_phone_and_in_the_dark(evidence, tmp_path):
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
         page.goto((tmp_path / "pack" / "index.html").as_uri())
+        page.locator("summary").first.click()
         for width in (320, 390, 680, 900, 1280):
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate("document.documentElement.scrollWidth") <= width
@@ -164,4 +166,16 @@ def test_the_page_on_a_phone_and_in_the_dark(evidence, tmp_path):
         for scheme in ("light", "dark"):
             page.emulate_media(color_scheme=scheme)
             backgrounds.append(page.evaluate("getComputedStyle(document.body).backgroundColor"))
-        assert backgrounds == ["rgb(255, 255, 255)", "rgb(20, 24, 31)"]
+        assert backgrounds == ["rgb(246, 247, 249)", "rgb(14, 17, 23)"]
+
+
+@pytest.mark.slow
+def test_two_results_print_on_a_few_light_pages_that_name_what_is_folded(evidence, tmp_path):
+    (tmp_path / "index.html").write_text(evidence(BOX, RACK)[1])
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program("chromium")).new_page(color_scheme="dark")
+        page.goto((tmp_path / "index.html").as_uri())
+        assert 2 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 5
+        page.emulate_media(media="print")
+        assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(255, 255, 255)"
+        assert "Not printed" in page.evaluate("getComputedStyle(document.querySelector('summary'), '::after').content")

@@ -12,6 +12,7 @@ from inferledger.analysis.caveats import NOT_VERIFIED, release_caveats
 from inferledger.release.dataset import Release
 from inferledger.schema import LEADERBOARD, RESULTS
 from inferledger.site.croissant import CROISSANT, croissant, title_of
+from inferledger.styles import document_styles
 from inferledger.warehouse.layout import WarehouseTable
 
 DOWNLOADS = "downloads.html"
@@ -22,6 +23,7 @@ def downloads_page(release: Release, tables: list[WarehouseTable], site_url: str
     environment.filters |= {"number": "{:,}".format, "size": humanize.naturalsize, "prose": _with_code}
     page = environment.from_string((files("inferledger.site") / DOWNLOADS).read_text(encoding="utf-8")).render(
         title=title_of(release),
+        styles=document_styles(),
         release=release,
         tables=sorted(tables, key=lambda table: (table.name != LEADERBOARD.name, table.name != RESULTS.name)),
         history=list(release.history()),

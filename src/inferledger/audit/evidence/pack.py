@@ -18,6 +18,7 @@ PACK_FORMAT = 3
 """Format 1 has no rows of ``declarations``, no planned interconnect, and a page that says less.
 
 Formats 1 and 2 hold the release's whole manifest. Format 2 has another list of what differs between two results.
+The page of format 3 has the explorer's styles.
 """
 CONTENTS = "pack.json"
 PAGE = "index.html"

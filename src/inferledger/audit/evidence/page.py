@@ -27,10 +27,12 @@ from inferledger.derived.lanes import model_and_tier
 from inferledger.release.manifest import RoundEntry, sha256
 from inferledger.schema import RESULTS, SYSTEMS, label_of
 from inferledger.schema.frames import Tables
+from inferledger.styles import document_styles
 
 Section = dict[str, Any]
 
 _HERE = Path(__file__).parent
+_EARLIER_TEMPLATES = {1: "page_format_1.html", 2: "page_format_2.html"}
 _DERIVED = {column.name for column in RESULTS.columns if column.formula}
 _SEVERITIES = {"error": 0, "warning": 1, "info": 2}
 _UNITS = {column.name: column.unit for column in (*RESULTS.columns, *SYSTEMS.columns)}
@@ -42,7 +44,8 @@ def page_version() -> str:
     own = sorted([*_HERE.glob("*.py"), *_HERE.glob("*.html")])
     used = ("audit/verification/published", "audit/lineage/trace", "analysis/contrast", "analysis/qualifiers")
     files = [*own, *(_HERE.parents[1] / f"{name}.py" for name in used)]
-    return sha256((code_version() + catalog_version()).encode() + b"".join(map(Path.read_bytes, files)))[:16]
+    versions = code_version() + catalog_version() + document_styles()
+    return sha256(versions.encode() + b"".join(map(Path.read_bytes, files)))[:16]
 
 
 def results_with_caveats(published: Published) -> pl.DataFrame:
@@ -53,13 +56,15 @@ def results_with_caveats(published: Published) -> pl.DataFrame:
     return results
 
 
-def render_page(published: Published, contents: Contents) -> bytes:
+def render_page(published: Published, contents: Contents, styles: str) -> bytes:
+    """The pages of formats 1 and 2 have styles of their own."""
     tables = published.tables | {"results": results_with_caveats(published)}
     sections = {name: _section(published, contents, rows_of(tables, [name])) for name in contents.result_ids}
     ratios = lane_ratios(tables["results"], tables["systems"], contents.result_ids)
-    template = _template("page_format_1.html" if contents.pack_format == 1 else "page.html")
+    template = _template(_EARLIER_TEMPLATES.get(contents.pack_format, "page.html"))
     return template.render(
         manifest=published.manifest,
+        styles=styles,
         sections=list(sections.values()),
         ratios=[_ratio_section(ratio, sections, contents.pack_format) for ratio in ratios],
         label_of=label_of,

@@ -11,6 +11,7 @@ import polars as pl
 from inferledger.audit.evidence.archive import SUMS, Archive, PackError, open_archive, source_member
 from inferledger.audit.evidence.pack import CONTENTS, PAGE, Contents, read_contents, rows_member
 from inferledger.audit.evidence.page import page_version, render_page
+from inferledger.audit.evidence.page_styles import styles_for
 from inferledger.audit.evidence.since import check_against_dataset
 from inferledger.audit.verification.consistency import check_consistency
 from inferledger.audit.verification.origins import CopiedTree, Locations, OpenedRound, open_repository
@@ -126,13 +127,14 @@ def _check_copies(archive: Archive, published: Published, verification: Verifica
 
 
 def _check_page(archive: Archive, published: Published, contents: Contents, verification: Verification) -> None:
+    page = archive.read(PAGE) or b""
     try:
-        expected = render_page(published, contents).split(b"\n")
+        expected = render_page(published, contents, styles_for(page)).split(b"\n")
     except (jinja2.TemplateError, pl.exceptions.PolarsError, LookupError, TypeError, AttributeError):
         verification.add(Discrepancy("unchecked", "no page can be made from these rows", path=PAGE))
         return
     verification.checked["page against the rows"] += 1
-    if (actual := (archive.read(PAGE) or b"").split(b"\n")) == expected:
+    if (actual := page.split(b"\n")) == expected:
         return
     line = next((n for n, pair in enumerate(zip(actual, expected, strict=False), 1) if pair[0] != pair[1]), len(actual))
     message = f"from line {line}, it is not the page that the rows give"

@@ -24,6 +24,7 @@ from inferledger.release.dataset import Release
 from inferledger.release.manifest import MANIFEST, RoundEntry, sha256
 from inferledger.revision import revision
 from inferledger.sources import Tree
+from inferledger.styles import document_styles
 
 MOST_RESULTS = 200
 
@@ -67,7 +68,8 @@ def write_evidence(
         package_commit=None if revision().is_modified else revision().commit,
         manifest_sha256=sha256(manifest),
     )
-    members = {PAGE: render_page(published, contents), CONTENTS: _json(contents), MANIFEST: manifest}
+    page = render_page(published, contents, document_styles())
+    members = {PAGE: page, CONTENTS: _json(contents), MANIFEST: manifest}
     for table, frame in published.tables.items():
         if (held := frame.drop(published.absent_columns[table])).width:
             members[rows_member(table)] = _json(held.to_dicts())
