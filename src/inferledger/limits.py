@@ -18,3 +18,6 @@ MAX_CONFIGURATION_DEPTH = 64
 MAX_CONFIGURATION_VALUES = 50_000
 MAX_CONFIGURATION_NUMBER = 10**20
 MAX_FLAGS = 200
+MAX_CURVE_LIST_ITEMS = 16
+"""For an Endpoints point's types of node, accelerators in one, switches and accuracy scores."""
+MAX_CURVE_COUNT = 5_000_000

@@ -15,7 +15,7 @@ class FindingKind(NamedTuple):
 
 @cache
 def finding_kinds() -> dict[str, FindingKind]:
-    return load("findings.toml", dict[str, FindingKind])
+    return load("findings.toml", dict[str, FindingKind]) | load("curve_findings.toml", dict[str, FindingKind])
 
 
 def caveat_wording() -> dict[str, str]:

@@ -5,6 +5,10 @@ import hashlib
 from inferledger.catalog.findings import finding_kinds
 
 
+def finding_id(*facts: object) -> str:
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+
+
 class Findings:
     def __init__(self, round_name: str) -> None:
         self.round = round_name
@@ -22,5 +26,5 @@ class Findings:
     ) -> None:
         """Saying the same thing twice makes one finding."""
         facts = (code, finding_kinds()[code].severity, result_id, system_key, path, line, message)
-        finding_id = hashlib.sha256(ascii((self.round, *facts)).encode()).hexdigest()[:16]
-        self.rows[finding_id] = (self.round, finding_id, *facts)
+        key = finding_id(self.round, *facts)
+        self.rows[key] = (self.round, key, *facts)

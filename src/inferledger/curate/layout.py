@@ -31,6 +31,12 @@ Role = Literal[
     "official_csv",
     "configuration",
     "instructions",
+    "curve_point",
+    "curve_summary",
+    "curve_system",
+    "curve_accuracy",
+    "curve_power",
+    "curve_older_format",
 ]
 
 _DIVISIONS = ("closed", "open", "network")

@@ -13,6 +13,7 @@ from inferledger.curate.parsed_round import Content, ParsedRound
 from inferledger.curate.power import power_windows
 from inferledger.harness.accuracy_text import Label, Labels, parse_accuracy
 from inferledger.harness.compliance import parse_verification
+from inferledger.harness.curve_files import parse_nested_json, parse_nested_yaml
 from inferledger.harness.descriptions import parse_description
 from inferledger.harness.endpoints import parse_accuracy_results, parse_audit, parse_result_summary
 from inferledger.harness.loadgen_detail import parse_detail
@@ -26,6 +27,7 @@ from inferledger.harness.text import refused
 from inferledger.sources import Blob
 
 BlobReader = Callable[[Collection[str]], Iterable[Blob]]
+_ParsersByBlob = dict[str, dict[Role, Callable[[bytes], Parsed]]]
 
 
 def accuracy_labels() -> Labels:
@@ -50,32 +52,42 @@ def _parsers() -> dict[Role, Callable[[bytes], Parsed]]:
         "official_csv": parse_csv_table,
         "configuration": keep_text,
         "instructions": keep_text,
+        "curve_point": parse_nested_yaml,
+        "curve_summary": parse_result_summary,
+        "curve_system": parse_nested_json,
+        "curve_accuracy": parse_nested_json,
+        "curve_power": parse_nested_json,
+        "curve_older_format": partial(parse_description, names=frozenset()),
     }
 
 
-def parse_round(round_name: str, layout: Layout, blob_ids: dict[str, str], read: BlobReader) -> ParsedRound:
-    """Power readings come last, because the logs say which stretch of them to sum."""
+def parse_layout(layout: Layout, blob_ids: dict[str, str], read: BlobReader) -> ParsedRound:
+    """Every file that can be parsed by itself, which is all but a round's power readings."""
     files = ParsedRound(layout, blob_ids)
     parsers = _parsers()
-    wanted: dict[str, dict[Role, Callable[[bytes], Parsed]]] = defaultdict(dict)
+    wanted: _ParsersByBlob = defaultdict(dict)
     for path, role in layout.roles.items():
         if role != "power_readings":
             wanted[blob_ids[path]][role] = parsers[role]
     _parse_blobs(files, wanted, read)
+    return files
 
+
+def parse_round(round_name: str, layout: Layout, blob_ids: dict[str, str], read: BlobReader) -> ParsedRound:
+    """Power readings come last, because the logs say which stretch of them to sum."""
+    files = parse_layout(layout, blob_ids, read)
     rules = round_rules(round_name)
     windows: dict[str, set[Window]] = defaultdict(set)
     for result in layout.results:
         if result.power_readings:
             windows[blob_ids[result.power_readings]].update(power_windows(result, files, rules))
+    wanted: _ParsersByBlob
     wanted = {blob: {"power_readings": partial(parse_power, windows=sorted(each))} for blob, each in windows.items()}
     _parse_blobs(files, wanted, read)
     return files
 
 
-def _parse_blobs(
-    files: ParsedRound, wanted: dict[str, dict[Role, Callable[[bytes], Parsed]]], read: BlobReader
-) -> None:
+def _parse_blobs(files: ParsedRound, wanted: _ParsersByBlob, read: BlobReader) -> None:
     for blob in read(wanted.keys()):
         if blob.data is not None:
             files.contents[blob.id] = Content(hashlib.sha256(blob.data).hexdigest(), blob.size)
@@ -86,7 +98,7 @@ def _parse_blobs(
 def _most_bytes(role: Role) -> int:
     if role in ("detail_log", "free_text_log", "power_readings"):
         return limits.MAX_FILE_BYTES
-    if role in ("configuration", "instructions"):
+    if role in ("configuration", "instructions", "curve_point"):
         return limits.MAX_CONFIGURATION_BYTES
     return limits.MAX_TABLE_BYTES if role in ("official_json", "official_csv") else limits.MAX_SMALL_FILE_BYTES
 

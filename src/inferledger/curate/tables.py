@@ -16,6 +16,7 @@ from inferledger.curate.links import permalink
 from inferledger.curate.official import OfficialTable
 from inferledger.curate.parsed_round import Origin, ParsedRound
 from inferledger.curate.result import draft_result
+from inferledger.curate.source_files import source_files
 from inferledger.curate.system_doubts import report_disagreeing_files, report_idle_accelerators, report_rival_counts
 from inferledger.curate.systems import System
 from inferledger.curate.values import refuse_other_columns, results_and_lineage
@@ -62,7 +63,7 @@ def _unsorted_tables(origin: Origin, files: ParsedRound) -> dict[str, pl.DataFra
         ),
         "lineage": lineage,
         "systems": pl.DataFrame(system_rows, schema=polars_schema(schema.SYSTEMS)),
-        "source_files": _source_files(origin, files),
+        "source_files": source_files(origin, files, files.blob_ids),
         "findings": found,
     }
     for table in (schema.LATENCIES, schema.ACCURACY, schema.COMPLIANCE):
@@ -101,18 +102,6 @@ def _with_primary_rows(results: pl.DataFrame) -> pl.DataFrame:
         pl.col("accuracy_tier").cast(pl.Float64), "result_dir", descending=[True, False], nulls_last=True
     )
     return strictest_first.with_columns(is_primary=pl.struct("run_id", "lane_id").is_first_distinct())
-
-
-def _source_files(origin: Origin, files: ParsedRound) -> pl.DataFrame:
-    rows = [
-        (path, blob_id, content.sha256, content.size, files.layout.roles[path], permalink(origin, path))
-        for path, blob_id in files.blob_ids.items()
-        if (content := files.contents.get(blob_id))
-    ]
-    frame = from_rows(schema.SOURCE_FILES, rows, ["path", "blob_id", "sha256", "size_bytes", "file_role", "permalink"])
-    return frame.with_columns(
-        round=pl.lit(origin.round), repository=pl.lit(origin.repository), source_commit=pl.lit(origin.commit, pl.String)
-    )
 
 
 def _report_round(round_name: str, files: ParsedRound, systems: dict[str, System], findings: Findings) -> None:

@@ -63,31 +63,32 @@ def _inputs(traces_by_result: Iterable[tuple[str, dict[str, Derivation]]]) -> pl
     return from_rows(LINEAGE, rows, [*_VALUE, "input_index", "formula", *Input._fields])
 
 
-def evaluate(lineage: pl.DataFrame) -> pl.DataFrame:
-    """``result_id``, ``column_name`` and ``value``: each formula over its inputs, or else input 0."""
+def evaluate(lineage: pl.DataFrame, key: str = "result_id") -> pl.DataFrame:
+    """The row's ``key``, ``column_name`` and ``value``: each formula over its inputs, or else input 0."""
+    value_key = [key, "column_name"]
     as_read = lineage.filter(pl.col("formula").is_null(), pl.col("input_index") == 0)
-    values = [as_read.select(*_VALUE, value="input_value")]
-    computed = lineage.select(*_VALUE, "formula", "input_name", "input_value").drop_nulls("formula")
+    values = [as_read.select(*value_key, value="input_value")]
+    computed = lineage.select(*value_key, "formula", "input_name", "input_value").drop_nulls("formula")
     for (formula,), rows in computed.partition_by("formula", as_dict=True).items():
         names = formula_inputs(formula)
         if len(names) == 1:
             inputs = rows.filter(pl.col("input_name") == names[0]).select(
-                *_VALUE, pl.col("input_value").alias(names[0])
+                *value_key, pl.col("input_value").alias(names[0])
             )
         else:
-            inputs = rows.pivot("input_name", on_columns=names, index=_VALUE, values="input_value")
-        values.append(_computed(inputs, formula))
+            inputs = rows.pivot("input_name", on_columns=names, index=value_key, values="input_value")
+        values.append(_computed(inputs, formula, value_key))
     return pl.concat(values)
 
 
-def _computed(inputs: pl.DataFrame, formula: str) -> pl.DataFrame:
+def _computed(inputs: pl.DataFrame, formula: str, value_key: list[str]) -> pl.DataFrame:
     """Polars divides by a constant by multiplying with its reciprocal, which changes the last bit.
 
     So each constant divisor is made a column, and a value is the same whatever rows are computed with it.
     """
     divisors = [pl.Series(text, [float(text)] * inputs.height) for text in set(_CONSTANT_DIVISOR.findall(formula))]
     value = pl.sql_expr(_CONSTANT_DIVISOR.sub(r'/ "\1"', formula))
-    return inputs.with_columns(divisors).select(*_VALUE, value=value.cast(pl.Float64))
+    return inputs.with_columns(divisors).select(*value_key, value=value.cast(pl.Float64))
 
 
 def formula_value(column: Column) -> pl.Expr:

@@ -136,7 +136,7 @@ CURVE_POINTS = Table(
             "accuracy_percent",
             "%",
             "The score of the point's accuracy run, weighted by samples over its data sets. For an agentic model it "
-            "is SWE-bench. Only some points have such a run.",
+            "is SWE-bench. Only some points have such a run. Null for a model that is scored by ROUGE.",
         ),
         _number("inline_accuracy_percent", "%", "For an agentic model, the score of the timed run's own answers."),
         Column("model_precision", "string", "The declared precision of the weights, in lower case."),
@@ -159,7 +159,7 @@ def _like(table: Table, *names: str) -> tuple[Column, ...]:
 CURVE_LINEAGE = Table(
     "curve_lineage",
     "One row is one input of one number in `curve_points`. The number is its `formula` over the `input_name`s, or, "
-    "with no formula, input 0. Inputs that the formula doesn't name are context.",
+    "with no formula, input 0.",
     key=("point_dir", "column_name", "input_index"),
     columns=(
         _POINT_DIR,
@@ -168,9 +168,9 @@ CURVE_LINEAGE = Table(
         Column(
             "input_kind",
             "string",
-            "A value on a line of a `file`, another `column` of the point, or a `catalog` fact.",
+            "A value on a line of a `file`, or a `catalog` fact.",
             required=True,
-            allowed=("file", "column", "catalog"),
+            allowed=("file", "catalog"),
         ),
         *_like(LINEAGE, "input_name", "input_value", "raw_text"),
         _PATH.optional("The file, which joins to `curve_files`."),
