@@ -148,7 +148,9 @@ def test_the_sizing_form_names_what_it_cannot_read(show, demo):
 
 def test_a_caveat_is_marked_wherever_its_number_is(show, dataset, demo):
     in_doubt = pl.col("accelerator") == ranking(demo)["accelerator"][0]
-    results = demo.table("results").with_columns(caveats=pl.when(in_doubt).then(pl.lit("accuracy_bound_missed")))
+    results = demo.table("results").with_columns(
+        caveats=pl.when(in_doubt).then(pl.lit("accuracy_bound_missed")), meets_accuracy_target=~in_doubt
+    )
     release = republish(dataset, results=results)
     report = show(release)
     unmarked = """(ids) => [...document.querySelectorAll("tbody a.figure, .bars a.figure")]
@@ -156,9 +158,9 @@ def test_a_caveat_is_marked_wherever_its_number_is(show, dataset, demo):
         .filter((a) => !a.closest("tr, li").querySelector(".doubt")).length"""
     for view in each_view(report, release):
         assert report.call(unmarked, results.filter(in_doubt)["result_id"].to_list()) == 0, view
-    assert "misses its accuracy" in report.text(".notice") and "misses its accuracy" in report.text("#footnote")
+    assert "misses its accuracy" in report.text(".notice") and "misses the accuracy" in report.text("#footnote")
     assert "misses its accuracy" in download(report.open(LANE))[0]["caveats"]
-    assert report.texts("#ttft_p99_ms circle.in-doubt")
+    assert report.texts("#ttft_p99_ms .point.in-doubt")
 
 
 def test_upstream_text_stays_text(show, dataset, demo):
@@ -222,7 +224,7 @@ def test_a_private_tree_is_not_cited_as_mlperf(show, dataset, demo):
     assert "v6.0 is unofficial" in report.open(LANE).text(".notice")
     assert report.text("#footnote").startswith("Unofficial")
     footnote = report.open(view="result", id=demo.table("results")["result_id"][0]).text("#footnote")
-    for needed in ("MLPerf Inference v5.1", "closed", "tier", demo.table("results")["public_id"][0], "trademark"):
+    for needed in ("MLPerf® Inference v5.1", "closed", "tier", demo.table("results")["public_id"][0], "trademark"):
         assert needed in footnote
 
 

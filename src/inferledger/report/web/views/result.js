@@ -9,7 +9,7 @@ import { badge, badges, caveatsOf } from "../parts/figures.js";
 import { findingsTable } from "../parts/findings.js";
 import { keyFigures } from "../parts/key-figures.js";
 import { labelOf, meaningOf, unitOf } from "../parts/labels.js";
-import { card, code, copyable, facts, folding, grid, heading, notice } from "../parts/layout.js";
+import { card, code, copyable, facts, folding, grid, heading, keptOpen, notice } from "../parts/layout.js";
 import { laneLink, leaderboardOf, resultText, sizeLink, systemLink, tierText } from "../parts/names.js";
 import { formulaLine, place, reading, sourceTree } from "../parts/source.js";
 import { laneResults, rankOf, ranked } from "../parts/standings.js";
@@ -69,7 +69,7 @@ function standing(run) {
 /** A value that unfolds into its source. */
 function entry(name, label, value, source) {
   const summary = element("summary", {}, element("span", {}, label), element("span.amount", {}, value));
-  return element("details.entry", { "data-name": name }, summary, element("div.source", {}, source));
+  return keptOpen(name, element("details.entry", { "data-name": name }, summary, element("div.source", {}, source)));
 }
 
 function withUnit(column, run, value, format = valueText) {

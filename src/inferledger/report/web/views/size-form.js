@@ -182,7 +182,7 @@ export function commandFor(choice, { measure, amount, headroom, budget }) {
     choice.is_batch && "--scenario Offline",
     choice.round && `--round ${choice.round}`,
     ...budget.map(({ option, bound }) => `${option} ${bound}`),
-    headroom > 0 && `--headroom ${Number(headroom.toPrecision(12))}`,
+    headroom > 0 && `--headroom ${exact(100 * headroom)}%`,
     choice.among === "any" && "--availability any",
   ];
   return commandLine(options.filter(Boolean).join(" "));

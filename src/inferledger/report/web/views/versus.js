@@ -71,7 +71,7 @@ function picker(a, b, rivals, among) {
   );
 }
 
-/** `rows` come with the highest ratio first. The two that the sentence quotes bring their cautions with them. */
+/** `rows` come with the highest ratio first. Those whose ratio the sentence quotes bring their cautions with them. */
 function verdict(rows, a, b) {
   const ends = distinct([rows.at(-1), rows[0]]);
   const span = firstOfEach(ends, (row) => times(row.ratio)).map((row) => element("b", {}, times(row.ratio)));
@@ -79,7 +79,7 @@ function verdict(rows, a, b) {
   const lead = rows.length > 1 ? `It is ahead in ${ahead} of their ${rows.length} lanes.` : "They share one lane.";
   const named = (side) => [acceleratorLink(side.name), side.round && ` in ${side.round}`];
   const cautioned = rows.filter((row) => row.cautions.length);
-  const quoted = ends.filter((row) => row.cautions.length);
+  const quoted = cautioned.filter((row) => ends.some((end) => times(end.ratio) === times(row.ratio)));
   const others = cautioned.length - quoted.length;
   const cautions = [
     ...quoted.map((row) => `The ${times(row.ratio)} is of ${laneText(row.a.lane)}: ${row.cautions.join("; ")}.`),
