@@ -1,10 +1,10 @@
 // The Compare view's tables: the ratio in each lane, and what else differs between its two runs.
 
-import { element } from "../base/dom.js";
+import { element, joined } from "../base/dom.js";
 import { counted, times, valueText } from "../base/format.js";
 import { highest } from "../base/lists.js";
 import { RATE, TOKENS, caveatSign, number, quotient, remarks, workedOut } from "../parts/figures.js";
-import { labelOf } from "../parts/labels.js";
+import { labelOf, unitOf } from "../parts/labels.js";
 import { aside } from "../parts/layout.js";
 import { colourOf, laneLink, laneText, organizationOf } from "../parts/names.js";
 import { table } from "../parts/table.js";
@@ -112,7 +112,7 @@ export function differenceTables(rows, names, qualifiers) {
       {
         label: "Differs in",
         kind: "name",
-        cell: (column) => element("span", { "data-name": column }, labelOf(column)),
+        cell: (column) => element("span", { "data-name": column }, joined([labelOf(column), unitOf(column, a)], ", ")),
       },
       side(a, `A: ${names[0]}`),
       side(b, `B: ${names[1]}`),
