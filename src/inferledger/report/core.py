@@ -7,6 +7,7 @@ from inferledger.analysis.official import unofficial_rounds
 from inferledger.analysis.runs import read_results
 from inferledger.analysis.scope import newest_round
 from inferledger.catalog.findings import caveat_wording, finding_kinds
+from inferledger.curate.hardware_key import chassis_of
 from inferledger.curate.links import permalink
 from inferledger.curate.parsed_round import Origin
 from inferledger.derived.lanes import model_and_tier
@@ -90,7 +91,7 @@ def core_block(release: Release, results: pl.DataFrame, systems: pl.DataFrame) -
         "rounds": _rounds(release, results),
         "lanes": release.table("lanes"),
         "accelerators": with_colours(release.table("accelerators"), results),
-        "systems": systems.select(SYSTEM_COLUMNS),
+        "systems": systems.select(*SYSTEM_COLUMNS, chassis=_chassis(systems)),
         "results": results.select(RESULT_COLUMNS),
         "contenders": contenders(results),
         "scaling": _pairs(release.table("scaling").filter("base_is_smallest"), results, _SCALING),
@@ -103,6 +104,10 @@ def core_block(release: Release, results: pl.DataFrame, systems: pl.DataFrame) -
         "results_per_block": RESULTS_PER_BLOCK,
         "systems_per_block": SYSTEMS_PER_BLOCK,
     }
+
+
+def _chassis(systems: pl.DataFrame) -> pl.Series:
+    return pl.Series([chassis_of(system) for system in systems.iter_rows(named=True)], dtype=pl.String)
 
 
 def _note(column: Column) -> dict[str, object]:

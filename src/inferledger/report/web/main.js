@@ -13,9 +13,11 @@ import { accelerator } from "./views/accelerator.js";
 import { accelerators } from "./views/accelerators.js";
 import { glossary } from "./views/glossary.js";
 import { lane } from "./views/lane.js";
+import { machine } from "./views/machine.js";
 import { overview } from "./views/overview.js";
 import { changes, coverage, findings, validation } from "./views/release.js";
 import { result } from "./views/result.js";
+import { searchPage } from "./views/search.js";
 import { size } from "./views/size.js";
 import { system } from "./views/system.js";
 import { versus } from "./views/versus.js";
@@ -25,6 +27,7 @@ const VIEWS = {
   lane,
   accelerator,
   accelerators,
+  machine,
   system,
   result,
   versus,
@@ -34,6 +37,7 @@ const VIEWS = {
   findings,
   changes,
   glossary,
+  search: searchPage,
 };
 
 /** These tabs lead back to where the reader left them. */

@@ -1,19 +1,21 @@
 // One submitted system: its configuration, and all its results.
 
-import { NotFound, resultAddress, systemAddress } from "../base/address.js";
+import { NotFound, resultAddress } from "../base/address.js";
 import { block, data, fullPath, resultDetails, resultsOfSystem, systemDetails } from "../base/data.js";
-import { element, joined, link } from "../base/dom.js";
+import { element } from "../base/dom.js";
 import { capitalized, counted, valueText } from "../base/format.js";
-import { sortedBy } from "../base/lists.js";
 import { RATE, badges, caveatLines, figureColumn, remarks, score } from "../parts/figures.js";
 import { findingsTable } from "../parts/findings.js";
 import { labelOf, unitOf } from "../parts/labels.js";
 import { card, code, facts, folding, heading } from "../parts/layout.js";
+import { machineAddress, machines } from "../parts/machines.js";
 import { AVAILABILITY, laneLink, machineOf, organizationOf, sizeLink, systemText, tierText } from "../parts/names.js";
+import { byLane, ownLaneText } from "../parts/namesakes.js";
 import { place } from "../parts/source.js";
 import { rankOf } from "../parts/standings.js";
 import { table } from "../parts/table.js";
 import { term } from "../parts/terms.js";
+import { twinsApart } from "../parts/twins.js";
 
 const CONFIGURATION =
   `accelerator_count node_count accelerator_memory_gb accelerator_form_factor accelerator_interconnect
@@ -33,10 +35,11 @@ export function declarationsTable(round, declarations, run) {
 }
 
 /** Results of several lanes, each with its rank in its own. `first` is the column that tells the rows apart. */
-export function resultsTable(results, first) {
+export function resultsTable(results, first, order) {
   const rank = (run) => rankOf(run, run.availability === "available" ? "available" : "any");
+  const apart = twinsApart(results, (run) => [run.lane_id, run.system_row, run.accuracy_tier]);
   const columns = [
-    first,
+    { ...first, cell: (run) => [first.cell(run), apart.get(run).length > 0 && remarks(...apart.get(run))] },
     { label: "Score", term: "score", kind: "number main", cell: score },
     figureColumn(RATE, "Samples/s", { unit: "per accelerator†", term: "samples/s", highestFirst: true }),
     figureColumn("ttft_p99_ms", "TTFT", { unit: "p99, ms", term: "TTFT" }),
@@ -45,7 +48,7 @@ export function resultsTable(results, first) {
     { label: "Precision", term: "precision", value: (run) => run.precision },
     { label: "Tier", term: "tier", value: tierText },
   ];
-  return table(columns, results, { limit: 25 });
+  return table(columns, results, { id: "results", limit: 25, order });
 }
 
 /** A value's source is recorded with each result, so it is shown on the page of `run`. */
@@ -56,25 +59,24 @@ function configuration(system, cells, run, lineage) {
     const isTraced = lineage.some((input) => input.column_name === column);
     return isTraced ? element("a.figure.wrapping", { href: resultAddress(run, column) }, text) : text;
   };
-  const sameHardware = data.systems.filter(
-    (other) => other !== system && other.hardware_key && other.hardware_key === system.hardware_key,
-  );
-  const otherLink = (other) => link(systemAddress(other), `${other.round} ${other.division}, ${other.system_id}`);
   return facts([
     ...CONFIGURATION.map((column) => [labelOf(column), shown(column)]),
     ["System file", cells.source_path && place(system.round, cells.source_path)],
-    [
-      "The same hardware",
-      sameHardware.length > 0 && element("span.list", {}, joined(sameHardware.map(otherLink), " ")),
-    ],
   ]);
+}
+
+function machineLink(system) {
+  const machine = machines().get(system.hardware_key);
+  if (!machine) return null;
+  const words = `This machine: ${counted(machine.systems.length, "submission")} in ${machine.rounds.join(", ")}`;
+  return element("a", { id: "machine", href: machineAddress(machine) }, words);
 }
 
 export async function system(settings) {
   const shown = data.systems.find((candidate) => candidate.system_key === settings.key);
   if (!shown) throw new NotFound(`This release has no system “${settings.key ?? ""}”.`);
   const [{ cells, declarations }, { findings }] = await Promise.all([systemDetails(shown), block("findings")]);
-  const results = sortedBy(resultsOfSystem(shown), (run) => run.lane.title);
+  const results = byLane(resultsOfSystem(shown));
   const { lineage } = results.length ? await resultDetails(results[0]) : { lineage: [] };
   const found = findings.filter((row) => row.system_row === shown.position);
   const lane = {
@@ -82,8 +84,8 @@ export async function system(settings) {
     label: "Lane",
     term: "lane",
     kind: "name",
-    value: (run) => run.lane.title,
-    cell: (run) => [laneLink(run), remarks(badges(run)), caveatLines(run)],
+    value: (run) => ownLaneText(run.lane),
+    cell: (run) => [laneLink(run, ownLaneText(run.lane)), remarks(badges(run)), caveatLines(run)],
   };
   const status = AVAILABILITY[shown.availability];
   const body = [
@@ -95,7 +97,7 @@ export async function system(settings) {
         status && term(status),
       ],
       title: machineOf(shown),
-      below: element("span.list", {}, sizeLink(shown), " ", badges(shown)),
+      below: element("span.list", {}, sizeLink(shown), " ", badges(shown), " ", machineLink(shown)),
     }),
     card({ id: "results", title: counted(results.length, "result") }, resultsTable(results, lane)),
     card(

@@ -1,0 +1,35 @@
+// A machine is the systems that share a `hardware_key`, whatever their round, division or software.
+
+import { address } from "../base/address.js";
+import { data, roundNames } from "../base/data.js";
+import { distinct, groups, once, sortedBy } from "../base/lists.js";
+import { machineOf, organizationOf, sizeText } from "./names.js";
+
+/** Within a round the closed division comes first. */
+export function newestFirst(items) {
+  const rounds = roundNames();
+  const closedFirst = sortedBy(items, (item) => Number(item.division !== "closed"));
+  return sortedBy(closedFirst, (item) => rounds.indexOf(item.round));
+}
+
+/** Submitters put the parts and the software in brackets after a machine's name. */
+const bareName = (system) => machineOf(system).replace(/(?<=\S)\s*\(.*/, "");
+
+function describe(key, systems) {
+  const names = distinct(systems.map(bareName));
+  const rounds = distinct(systems.map((system) => system.round)).reverse();
+  return { key, systems, newest: systems[0], names, rounds };
+}
+
+/** By key, the last submitted first. Each has its `systems` and its `names`, newest first, and its `rounds`. */
+export const machines = once(() => {
+  const keyed = newestFirst(data.systems.filter((system) => system.hardware_key));
+  const byKey = groups(keyed, (system) => system.hardware_key);
+  return new Map([...byKey].map(([key, systems]) => [key, describe(key, systems)]));
+});
+
+export const machineAddress = (machine) => address({ view: "machine", key: machine.key });
+
+export const machineText = ({ newest, names }) => `${organizationOf(newest)} · ${names.join(" / ")}`;
+
+export const partsText = ({ newest }) => [sizeText(newest), newest.host_processor].filter(Boolean).join(", ");
