@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from inferledger.analysis.comparison import Comparison, compare
+    from inferledger.analysis.curves.answer import Curves
+    from inferledger.analysis.curves.question import curves
     from inferledger.analysis.matrix import Matrix, matrix
     from inferledger.analysis.news.answer import News, news
     from inferledger.analysis.placing.answer import Placement, Placements
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Comparison",
+    "Curves",
     "Lineage",
     "Matrix",
     "News",
@@ -39,6 +42,7 @@ __all__ = [
     "Versus",
     "__version__",
     "compare",
+    "curves",
     "dependents",
     "find_value",
     "lineage",
@@ -53,6 +57,8 @@ __all__ = [
 
 _NAMES_BY_MODULE = {
     "analysis.comparison": ("Comparison", "compare"),
+    "analysis.curves.answer": ("Curves",),
+    "analysis.curves.question": ("curves",),
     "analysis.matrix": ("Matrix", "matrix"),
     "analysis.news.answer": ("News", "news"),
     "analysis.placing.answer": ("Placement", "Placements"),

@@ -61,19 +61,24 @@ class Limit(NamedTuple):
         return f"{rounded if is_on_the_same_side else value:,.7g}"
 
 
+def speed_limit(min_tokens_per_user: float) -> Limit:
+    if not 0 < min_tokens_per_user < math.inf:
+        raise UsageError(f"--min-tokens-per-user is {min_tokens_per_user:g}. Give the tokens per second, above 0.")
+    return Limit("tokens/s per user", USER_SPEED, min_tokens_per_user)
+
+
 def budget_of(selection: Selection, min_tokens_per_user: float | None, scope: pl.DataFrame) -> list[Limit]:
     """A limit on something that none of ``scope`` logs is refused."""
     limits = [Limit(*latency) for latency in latency_budget(selection, scope)]
     if min_tokens_per_user is None:
         return limits
-    if not 0 < min_tokens_per_user < math.inf:
-        raise UsageError(f"--min-tokens-per-user is {min_tokens_per_user:g}. Give the tokens per second, above 0.")
+    speed = speed_limit(min_tokens_per_user)
     if scope[USER_SPEED].is_null().all():
         raise UsageError(
             f"These runs of {described(scope)} log no time per output token, so a user's speed is unknown. "
             "Leave out --min-tokens-per-user, or ask about a language model in Server or Interactive."
         )
-    return [*limits, Limit("tokens/s per user", USER_SPEED, min_tokens_per_user)]
+    return [*limits, speed]
 
 
 def judged(runs: pl.DataFrame, budget: list[Limit]) -> pl.DataFrame:

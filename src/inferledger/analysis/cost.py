@@ -12,7 +12,7 @@ from inferledger.analysis.selection import values_of
 from inferledger.derived.fairness import HAS_COUNTED_ACCELERATORS
 from inferledger.errors import UsageError
 
-_SECONDS_PER_HOUR = 3600
+_PRICE_PER_SECOND = pl.col("price_per_accelerator_hour") / 3600
 
 
 class Pricing:
@@ -45,6 +45,11 @@ class Pricing:
         )
 
 
+def cost_per_million_tokens(tokens_per_second_per_accelerator: pl.Expr) -> pl.Expr:
+    """For rows that ``Pricing`` has priced."""
+    return 1e6 * _PRICE_PER_SECOND / tokens_per_second_per_accelerator
+
+
 def with_costs(runs: pl.DataFrame, source: Prices, results: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     """Adds ``price_per_accelerator_hour``, ``currency``, ``cost_per_million_tokens`` and ``cost_per_thousand_samples``.
 
@@ -52,15 +57,14 @@ def with_costs(runs: pl.DataFrame, source: Prices, results: pl.DataFrame) -> tup
     the prices were read.
     """
     pricing = Pricing(source, values_of(results.filter(HAS_COUNTED_ACCELERATORS), "accelerator"))
-    per_second = pl.col("price_per_accelerator_hour") / _SECONDS_PER_HOUR
     has_unlike_tokens = pl.col("lane_id").is_in(lanes_with_unlike_tokens(results))
     tokens_per_second = pl.when(~has_unlike_tokens).then("tokens_per_second_per_accelerator")
     rows = (
         pricing.with_prices(runs)
         .with_columns(pl.when(HAS_COUNTED_ACCELERATORS).then(pl.col("price_per_accelerator_hour", "currency")))
         .with_columns(
-            cost_per_million_tokens=1e6 * per_second / tokens_per_second,
-            cost_per_thousand_samples=1e3 * per_second / pl.col("samples_per_second_per_accelerator"),
+            cost_per_million_tokens=cost_per_million_tokens(tokens_per_second),
+            cost_per_thousand_samples=1e3 * _PRICE_PER_SECOND / pl.col("samples_per_second_per_accelerator"),
         )
     )
     notes = list(pricing.notes(rows))
