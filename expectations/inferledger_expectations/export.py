@@ -11,6 +11,7 @@ from great_expectations.expectations.metadata_types import FailureSeverity
 
 from inferledger.release.dataset import Release
 from inferledger.schema import TABLES, Table
+from inferledger_expectations.curves import CURVE_DOMAIN_RULES
 from inferledger_expectations.domain import DOMAIN_RULES
 from inferledger_expectations.structure import structure_rule
 
@@ -63,7 +64,8 @@ def _tables_of(release: Release | None) -> list[Table]:
 
 
 def _suite(table: Table, *, with_warnings: bool) -> gx.ExpectationSuite:
-    rules = [structure_rule(table), *(rule for rule in DOMAIN_RULES if rule.table.name == table.name)]
+    domain_rules = (rule for rule in (*DOMAIN_RULES, *CURVE_DOMAIN_RULES) if rule.table.name == table.name)
+    rules = [structure_rule(table), *domain_rules]
     expectations = [
         expectation.copy(
             update={

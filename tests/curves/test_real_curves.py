@@ -61,6 +61,8 @@ def test_each_number_is_traced_to_its_lines(files, tables):
         assert row["log_key"].endswith(key.strip(' -"'))
         assert value.strip(" ,") == row["raw_text"]
         assert float(row["raw_text"]) == row["input_value"]
+    for path, line in tables["curve_points"]["source_path", "source_line"].rows():
+        assert '"output_sequence_lengths"' in files[path].decode().split("\n")[line - 2]
 
 
 def test_the_curves_are_named_and_the_older_one_is_a_finding(tables):

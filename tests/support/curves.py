@@ -25,3 +25,25 @@ def branch(files, name=None):
 
 def curated(files):
     return curate_curves([branch(files)])
+
+
+def put(documents, ending, place, value):
+    """Set a value, such as ``node_types.0.number_of_nodes``, in each file whose path has that ending."""
+    paths = [path for path in documents if path.endswith(ending)]
+    assert paths
+    for path in paths:
+        *outer, last = (int(part) if part.isdigit() else part for part in place.split("."))
+        holder = documents[path]
+        for part in outer:
+            holder = holder[part]
+        holder[last] = value
+    return documents
+
+
+def point(tables, users):
+    return tables["curve_points"].filter(concurrency=users).row(0, named=True)
+
+
+def codes(tables):
+    """The findings' codes, but for the note that a made-up accelerator is not in the catalog."""
+    return set(tables["curve_findings"]["code"]) - {"accelerator_unknown"}

@@ -149,7 +149,9 @@ CURVE_POINTS = Table(
     ),
 )
 
-TRACED_POINT_COLUMNS = [column.name for column in CURVE_POINTS.columns if column.is_numeric]
+TRACED_POINT_COLUMNS = [
+    column.name for column in CURVE_POINTS.columns if column.is_numeric and column.name != "source_line"
+]
 
 
 def _like(table: Table, *names: str) -> tuple[Column, ...]:

@@ -41,8 +41,9 @@ def copies_of_each_result(branches: Sequence[Branch]) -> list[list[Submission]]:
     results: list[list[Submission]] = []
     known: dict[object, list[Submission]] = {}
     for branch in preferred_first:
+        of_other_branches = dict(known)
         for copy in _submissions(branch):
-            copies = known.get(copy.directory) or known.get(copy.fingerprint) or []
+            copies = of_other_branches.get(copy.directory) or of_other_branches.get(copy.fingerprint) or []
             if not copies:
                 results.append(copies)
             copies.append(copy)

@@ -52,8 +52,8 @@ def _why_unread(curve: Curve, *, has_older_files: bool) -> str | None:
     version, read = _VERSION_IN_ID.match(curve.directory.split("/")[1]), curve_rules().version
     if version and version[1] != read:
         return f"the id is of v{version[1]}, and only v{read} is read"
-    if has_older_files and not any(point.system.values for point in curve.filed_points):
-        return f"the curve is in a format older than v{read}, with run_metadata.json and no system_desc.json"
+    if (has_older_files or not version) and not any(point.system.values for point in curve.filed_points):
+        return f"the curve is in a format older than v{read}: no point has a system_desc.json"
     return None
 
 

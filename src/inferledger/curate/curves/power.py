@@ -125,7 +125,9 @@ class _Ratings:
             count = part.count("count_per_node", may_be_zero=kind == "accelerator")
             if count.value:
                 model = part.word("model") or ""
-                yield count * self.watts(part, "tdp_per_unit", default_watts(kind, model, self._cores(node_set, model)))
+                needs_cores = kind == "cpu" and not part.has("tdp_per_unit")
+                default = default_watts(kind, model, self._cores(node_set, model) if needs_cores else None)
+                yield count * self.watts(part, "tdp_per_unit", default)
 
     def _cores(self, node_set: Fields, cpu_model: str) -> float | None:
         for node_type in self.system.items("node_types") if self.system.has("node_types[0]") else ():
