@@ -111,7 +111,7 @@ def test_a_power_file_that_counts_other_accelerators_is_a_caveat():
         ({"scale_out": SCALE_OUT}, 14.7, 7.35, True),
         (PUBLISHED | {"scale_out": SCALE_OUT}, 22.2, 11.1, True),
         ({"declared_provisioned_power": {"value_kw": 11}}, 11, 5.5, False),
-        ({f"{PARTS}.accelerator.tdp_per_unit": None, "provisioned_power_kw": 13}, 13, 6.5, None),
+        ({"node_sets.0.system_node_ensemble_id": 0.0}, 12, 6, False),
     ],
 )
 def test_power_is_added_up_as_the_rules_do(changes, whole, one_node, is_estimated):
@@ -138,3 +138,8 @@ def test_power_that_is_not_settled_is_null(changes):
     columns = ("provisioned_kw", "tokens_per_second_per_kw", "is_power_estimated", "caveats")
     assert set(tables["curve_points"].select(columns).rows()) == {(None, None, None, None)}
     assert codes(tables) == {"point_power_unknown"}
+
+
+def test_a_stated_total_that_cannot_be_checked_is_used_and_told():
+    tables = curated(with_one_node_at_48({f"{PARTS}.accelerator.tdp_per_unit": None, "provisioned_power_kw": 13}))
+    assert (point(tables, 48)["provisioned_kw"], codes(tables)) == (6.5, {"point_power_as_stated"})

@@ -95,6 +95,11 @@ def test_a_placeholder_submitter_takes_the_declared_name(declared, name):
     assert curated(documents)["curves"]["organization"].to_list() == [name]
 
 
+def test_an_unknown_division_is_null_and_told():
+    tables = curated(put(SINGLE.documents(), "point.yaml", "division", "closed"))
+    assert (tables["curves"]["division"].to_list(), codes(tables)) == ([None], {"curve_category_unknown"})
+
+
 def test_results_may_share_a_system_whose_name_has_punctuation():
     documents = renamed(SINGLE.documents() | MadeUpCurve(entry=7, nodes=2).documents(), "Cometx8", "A_(8x,_B_+_C)")
     tables = curated(documents)
@@ -116,6 +121,7 @@ def test_results_may_share_a_system_whose_name_has_punctuation():
         (SINGLE, ACCURACY, "accuracy_scores.0.score", 0.8229, "point_accuracy_missed"),
         (SINGLE, ACCURACY, "accuracy_scores.0.score", "NaN", "point_accuracy_missing"),
         (SINGLE, ACCURACY, "accuracy_scores.0.complete", False, "point_accuracy_missing"),
+        (AGENTIC, ACCURACY, "accuracy_scores.0.dataset_name", "other", "point_accuracy_missing"),
         (AGENTIC, ACCURACY, "accuracy_scores.1.score", 0.5831, "point_accuracy_missed"),
         (
             AGENTIC,

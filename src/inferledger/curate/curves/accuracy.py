@@ -22,10 +22,13 @@ def read_accuracy(point: Point, model: CurveModel | None, *, is_agentic: bool) -
         return
     with point.or_finding("point_accuracy_missing"):
         runs = [entry for entry in _entries(point) if not _is_inline(entry)]
-        if is_agentic:
-            runs = [run for run in runs if run.word("dataset_name") == curve_rules().agentic_accuracy_dataset]
         if not runs:
             return
+        if is_agentic:
+            asked = curve_rules().agentic_accuracy_dataset
+            runs = [run for run in runs if run.word("dataset_name") == asked]
+            if not runs:
+                raise point.accuracy.unsettled("accuracy_scores", f"has an accuracy run, but none of {asked}")
         has_named_metrics = all(run.has("score") and run.text("score") is None for run in runs)
         if not has_named_metrics:
             point.numbers["accuracy_percent"] = _mean_percent(runs, "score")

@@ -80,6 +80,9 @@ def _describe(curve: Curve) -> None:
         "review_status": "unknown",
         "target_cohort": _commonest(point.settings.text("target_cohort") for point in points),
     }
+    for column in ("division", "availability"):
+        if curve.cells[column] is None:
+            curve.find("curve_category_unknown", f"the {column} is missing, or none that the rules have")
 
 
 def _organization(curve: Curve, submitter: str, system: str) -> str:

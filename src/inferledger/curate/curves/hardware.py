@@ -9,7 +9,7 @@ from inferledger.curate.curves.fields import Fields
 from inferledger.curate.curves.terms import Term, total
 from inferledger.harness.curve_files import EMPTY_LIST
 
-NODE_TYPE_ID = "system_node_ensemble_id"
+_NODE_TYPE_ID = "system_node_ensemble_id"
 
 
 class _Fitting(NamedTuple):
@@ -42,17 +42,23 @@ def nodes_used(point: Point, groups: Sequence[Fields], provisioned: Sequence[Ter
     used = list(provisioned)
     if not point.settings.has("nodes_used") or point.settings.text("nodes_used") == EMPTY_LIST:
         return used
-    unnamed = dict(enumerate(group.text(NODE_TYPE_ID) for group in groups))
+    unnamed = dict(enumerate(map(node_type_id, groups)))
     for entry in point.settings.items("nodes_used"):
-        positions = [position for position, name in unnamed.items() if name == entry.text(NODE_TYPE_ID)]
+        positions = [position for position, name in unnamed.items() if name == node_type_id(entry)]
         if len(positions) != 1:
-            raise entry.unsettled(NODE_TYPE_ID, "is repeated, or doesn't name one type of node of the system")
+            raise entry.unsettled(_NODE_TYPE_ID, "is repeated, or doesn't name one type of node of the system")
         (position,) = positions
         del unnamed[position]
         used[position] = entry.count("nodes")
         if used[position].value > provisioned[position].value:
             raise entry.unsettled("nodes", f"is more than the system's {provisioned[position].value:.0f}")
     return used
+
+
+def node_type_id(group: Fields) -> float | str | None:
+    """What ties the three files' accounts of some nodes together. ``0`` and ``0.0`` are one id."""
+    number = group.value(_NODE_TYPE_ID)
+    return group.text(_NODE_TYPE_ID) if number is None else number
 
 
 def _fittings(node_type: Fields) -> Iterator[_Fitting]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from inferledger.catalog.curves import curve_rules, default_watts
 from inferledger.curate.curves.drafts import Point
 from inferledger.curate.curves.fields import Fields, UnsettledError
-from inferledger.curate.curves.hardware import NODE_TYPE_ID, nodes_used
+from inferledger.curate.curves.hardware import node_type_id, nodes_used
 from inferledger.curate.curves.terms import Term, total
 
 _WATTS_PER_KW = Term.constant("1000")
@@ -41,9 +41,10 @@ def _kilowatts(
     try:
         per_node = [ratings.node_watts(node_set) for node_set in node_sets]
         switches = list(ratings.switch_watts())
-    except UnsettledError:
+    except UnsettledError as error:
         if not file.has(_STATED_TOTAL):
             raise
+        point.find("point_power_as_stated", f"the stated total can't be checked: {error}", error.path, error.line)
         is_estimated = {"true": True, "false": False}.get(file.word("mlc_estimated_power") or "")
         return _share(file, file.number(_STATED_TOTAL), provisioned, used), is_estimated
 
@@ -131,7 +132,7 @@ class _Ratings:
 
     def _cores(self, node_set: Fields, cpu_model: str) -> float | None:
         for node_type in self.system.items("node_types") if self.system.has("node_types[0]") else ():
-            is_same = node_type.text(NODE_TYPE_ID) == node_set.text(NODE_TYPE_ID)
+            is_same = node_type_id(node_type) == node_type_id(node_set)
             if is_same and (cores := node_type.value("host_processor_core_count")):
                 return cores
         named = _CORES_IN_NAME.search(cpu_model)
