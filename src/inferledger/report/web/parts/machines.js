@@ -25,7 +25,12 @@ function describe(key, systems) {
 export const machines = once(() => {
   const keyed = newestFirst(data.systems.filter((system) => system.hardware_key));
   const byKey = groups(keyed, (system) => system.hardware_key);
-  return new Map([...byKey].map(([key, systems]) => [key, describe(key, systems)]));
+  const all = [...byKey].map(([key, systems]) => describe(key, systems));
+  // Where only the brackets tell two machines apart, as with a cloud's instance types, they stay.
+  for (const twins of groups(all, (machine) => machineText(machine) + partsText(machine)).values()) {
+    if (twins.length > 1) for (const twin of twins) twin.names = distinct(twin.systems.map(machineOf));
+  }
+  return new Map(all.map((machine) => [machine.key, machine]));
 });
 
 export const machineAddress = (machine) => address({ view: "machine", key: machine.key });

@@ -1,7 +1,7 @@
 // Telling apart lanes that go by one name, since their scores can't be compared.
 
 import { data } from "../base/data.js";
-import { groups, once, sortedBy } from "../base/lists.js";
+import { distinct, groups, once, sortedBy } from "../base/lists.js";
 import { laneText } from "./names.js";
 
 const lanesByName = once(() => groups([...data.lanes.values()], laneText));
@@ -12,7 +12,7 @@ const partsOfId = (lane) => lane.lane_id.split("/");
 export function ownLaneText(lane) {
   const namesakes = lanesByName().get(laneText(lane)).map(partsOfId);
   const telling = partsOfId(lane).filter((part, index) => namesakes.some((other) => other[index] !== part));
-  return telling.length ? `${laneText(lane)} (${telling.join(", ").replaceAll("_", " ")})` : laneText(lane);
+  return telling.length ? `${laneText(lane)} (${distinct(telling).join(", ").replaceAll("_", " ")})` : laneText(lane);
 }
 
 export const byLane = (results) => sortedBy(results, (run) => ownLaneText(run.lane));

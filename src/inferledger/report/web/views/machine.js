@@ -5,14 +5,14 @@ import { data, resultsOfSystem } from "../base/data.js";
 import { element, joined, link, redraw } from "../base/dom.js";
 import { counted, filtered, whole } from "../base/format.js";
 import { sortedBy } from "../base/lists.js";
-import { badges, caveatLines, caveatsOf, peculiarities, remarks } from "../parts/figures.js";
+import { badges, caveatsOf, peculiarities, remarks } from "../parts/figures.js";
 import { aside, card, filterBox, heading, nothing } from "../parts/layout.js";
 import { machineAddress, machineText, machines, partsText } from "../parts/machines.js";
-import { laneLink, machineOf, organizationOf, sizeLink, tierText } from "../parts/names.js";
+import { machineOf, organizationOf, sizeLink, tierText } from "../parts/names.js";
 import { byLane, ownLaneText } from "../parts/namesakes.js";
 import { progressTable } from "../parts/pairs.js";
 import { table } from "../parts/table.js";
-import { resultsTable } from "./system.js";
+import { laneColumn, resultsTable } from "./system.js";
 
 const resultCount = (system) => resultsOfSystem(system).length;
 
@@ -29,7 +29,7 @@ function submissionsCard({ systems }) {
     "These have the same submitter, accelerators and host processor, and the same model number if they name one. " +
     "No file says that they are one machine.";
   return card(
-    { id: "submissions", title: counted(systems.length, "submission"), about },
+    { id: "submissions", title: counted(systems.length, "submission"), about: systems.length > 1 && about },
     table(columns, systems, { id: "submissions", limit: 12, order: "Newest first" }),
   );
 }
@@ -58,14 +58,7 @@ const shownTexts = (run) => [
 function resultsCard({ systems }) {
   const results = byLane(systems.flatMap(resultsOfSystem));
   const submission = (run) => joined([run.round, link(systemAddress(run.system), run.system.system_id)], " · ");
-  const first = {
-    key: "lane",
-    label: "Lane and submission",
-    term: "lane",
-    kind: "name",
-    value: (run) => ownLaneText(run.lane),
-    cell: (run) => [laneLink(run, ownLaneText(run.lane)), remarks(submission(run), badges(run)), caveatLines(run)],
-  };
+  const first = laneColumn("Lane and submission", submission);
   const holder = element("div");
   function draw() {
     const kept = filtered(results, current().filter, shownTexts);

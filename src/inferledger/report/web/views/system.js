@@ -34,6 +34,15 @@ export function declarationsTable(round, declarations, run) {
   return [element("p.about", {}, place(round, run ? fullPath(run, path) : path)), table(columns, declarations)];
 }
 
+export const laneColumn = (label, remarkOf) => ({
+  key: "lane",
+  label,
+  term: "lane",
+  kind: "name",
+  value: (run) => ownLaneText(run.lane),
+  cell: (run) => [laneLink(run, ownLaneText(run.lane)), remarks(remarkOf?.(run), badges(run)), caveatLines(run)],
+});
+
 /** Results of several lanes, each with its rank in its own. `first` is the column that tells the rows apart. */
 export function resultsTable(results, first, order) {
   const rank = (run) => rankOf(run, run.availability === "available" ? "available" : "any");
@@ -79,14 +88,6 @@ export async function system(settings) {
   const results = byLane(resultsOfSystem(shown));
   const { lineage } = results.length ? await resultDetails(results[0]) : { lineage: [] };
   const found = findings.filter((row) => row.system_row === shown.position);
-  const lane = {
-    key: "lane",
-    label: "Lane",
-    term: "lane",
-    kind: "name",
-    value: (run) => ownLaneText(run.lane),
-    cell: (run) => [laneLink(run, ownLaneText(run.lane)), remarks(badges(run)), caveatLines(run)],
-  };
   const status = AVAILABILITY[shown.availability];
   const body = [
     heading({
@@ -99,7 +100,7 @@ export async function system(settings) {
       title: machineOf(shown),
       below: element("span.list", {}, sizeLink(shown), " ", badges(shown), " ", machineLink(shown)),
     }),
-    card({ id: "results", title: counted(results.length, "result") }, resultsTable(results, lane)),
+    card({ id: "results", title: counted(results.length, "result") }, resultsTable(results, laneColumn("Lane"))),
     card(
       { id: "configuration", title: "Configuration", about: "Batch size and parallelism are on each result's page." },
       configuration(shown, cells, results[0], lineage),
