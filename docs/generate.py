@@ -9,6 +9,7 @@ from inferledger.catalog.findings import finding_kinds
 from inferledger.schema import TABLES, Column
 from inferledger.schema.history_tables import HISTORY_TABLES
 from inferledger_cli.main import cli
+from inferledger_expectations.curves import CURVE_RULES
 from inferledger_expectations.suites import COMPARISON_RULES, ROUND_RULES
 
 DOCS = Path(__file__).parent
@@ -54,6 +55,7 @@ def rules() -> Iterator[str]:
     for title, each in (
         ("Rules for each round", ROUND_RULES),
         ("Rules for the tables that are made from all rounds", COMPARISON_RULES),
+        ("Rules for the tables of MLPerf Endpoints", CURVE_RULES),
     ):
         rows = (
             [f"`{rule.name}`", f"`{rule.table.name}`", "blocks" if rule.blocking else "warns", rule.description]
