@@ -105,7 +105,7 @@ def test_prices_without_users_are_for_the_measured_system(ask):
 
 def test_curves_of_another_data_set_are_ranked_apart(ask, dataset):
     answer = ask("kimi-k3")
-    assert answer.rows["organization"].to_list() == ["Big", "Other", "Odd"]
+    assert answer.rows["organization"].to_list() == ["Big", "Big", "Odd"]
     assert answer.rows["tokens_per_second"].arg_max() == 2
     assert "agentic_combined" in answer.summary
     assert "Odd" not in answer.summary
@@ -113,6 +113,14 @@ def test_curves_of_another_data_set_are_ranked_apart(ask, dataset):
     text = run("curves", "--model", "kimi-k3", "--dataset", dataset).stdout
     assert text.count("organization") == 2
     assert "no two kinds compare" in text
+
+
+def test_two_results_under_one_system_name_are_told_apart(ask):
+    assert ask("kimi-k3").rows["system_label"].to_list() == [
+        "NVIDIA GB300 x8 (1.0.0.kimi-k3.agentic_combined.5)",
+        "NVIDIA GB300 x8 (1.0.0.kimi-k3.agentic_combined.7)",
+        "NVIDIA GB300 x8",
+    ]
 
 
 def test_json_is_a_list_of_points_and_the_remarks_go_to_stderr(dataset):

@@ -13,7 +13,7 @@ CPUS = MadeUpCurve("Plain", "Xeon", 1, 0, entry=3, top_speed=60, users_at_half_s
 PREVIEW = MadeUpCurve("Soon", "Fictional Nova", 4, 4, entry=4, top_speed=90, users_at_half_speed=64)
 AGENT = MadeUpCurve("Big", "NVIDIA GB300", 2, 4, model="kimi-k3", entry=5, top_speed=100)
 ODD_AGENT = MadeUpCurve("Odd", "NVIDIA GB300", 2, 4, model="kimi-k3", entry=6, top_speed=300)
-OTHER_AGENT = MadeUpCurve("Other", "NVIDIA GB300", 2, 4, model="kimi-k3", entry=7, top_speed=80)
+TWIN_AGENT = MadeUpCurve("Big", "NVIDIA GB300", 2, 4, model="kimi-k3", entry=7, top_speed=80)
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
@@ -25,7 +25,7 @@ def _documents(curve, file_name, **changes):
 
 
 def market_files():
-    files = RACK.documents() | NODE.documents() | CPUS.documents() | AGENT.documents() | OTHER_AGENT.documents()
+    files = RACK.documents() | NODE.documents() | CPUS.documents() | AGENT.documents() | TWIN_AGENT.documents()
     files |= _documents(PREVIEW, "system_desc.json", system_availability_status="Preview", system_name=MARKUP)
     files |= _documents(ODD_AGENT, "point.yaml", dataset="easier_prompts")
     files[f"{RACK.curve_id}/r96/point.yaml"]["nodes_used"] = [{"system_node_ensemble_id": 0, "nodes": 1}]

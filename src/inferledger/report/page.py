@@ -11,6 +11,7 @@ from inferledger.analysis.caveats import NOT_VERIFIED, release_caveats
 from inferledger.release.dataset import Release
 from inferledger.report.blocks import Block, packed
 from inferledger.report.core import core_block, numbered_results, numbered_systems
+from inferledger.report.curves import curve_blocks
 from inferledger.report.details import result_blocks, system_blocks
 from inferledger.report.duels import versus_block
 from inferledger.report.footnotes import footnotes_block
@@ -54,5 +55,6 @@ def _blocks(release: Release) -> Iterator[tuple[str, Block]]:
     yield "checks", checks_block(release)
     yield "findings", findings_block(release, results, systems)
     yield "changes", changes_block(release, results)
+    yield from curve_blocks(release)
     yield from system_blocks(release, systems)
     yield from result_blocks(release, results)

@@ -55,7 +55,7 @@ def _print_points(frame: pl.DataFrame, verbose: bool) -> None:
             "needed": [point.get("accelerators_needed") for point in points],
             "users": [point["concurrency"] for point in points],
             **numbers(_FIGURES | details | _COSTS),
-            "system": [point["system_name"] for point in points],
+            "system": [point["system_label"] for point in points],
             "note": ["; ".join(point["cautions"]) or None for point in points],
             "point": [point["point_dir"] if verbose else None for point in points],
         }

@@ -17,7 +17,7 @@ Point = Mapping[str, Any]
 MISSES = "No measured point is that fast on these curves. This is the fastest of each:"
 _UNITS = {TOTAL: "in total", PER_ACCELERATOR: "per accelerator", PER_KW: "per kW"}
 _IN_A_NOTEBOOK = (
-    *("organization", "system_name", "accelerator_short_name", "accelerator_count", "concurrency", USER_SPEED, TOTAL),
+    *("organization", "system_label", "accelerator_short_name", "accelerator_count", "concurrency", USER_SPEED, TOTAL),
     *(PER_ACCELERATOR, PER_KW, "ttft_p90_ms", "systems_needed", "accelerators_needed", "currency", "cost_per_hour"),
     *("cost_per_million_tokens", "review_status", "cautions"),
 )

@@ -42,10 +42,11 @@ def has_curves(release: Release) -> bool:
 
 
 def read_points(release: Release) -> pl.DataFrame:
-    """All of ``curve_points``, with a few columns of its curve, and three more.
+    """All of ``curve_points``, with a few columns of its curve, and four more.
 
     ``comparison`` names the points of a model that may be ranked together. ``cautions`` is a list of short phrases.
-    ``accelerator_short_name`` is the name to print.
+    ``accelerator_short_name`` and ``system_label`` are the names to print. The label has the result's id where a
+    submitter gave two results one system name.
     """
     if not has_curves(release):
         raise UsageError(
@@ -55,7 +56,9 @@ def read_points(release: Release) -> pl.DataFrame:
     of_curve = release.table("curves", ["curve_id", "public_id", "benchmark_version", "cohort"])
     points = release.table(CURVE_POINTS.name).join(of_curve, on="curve_id", validate="m:1", maintain_order="left")
     names = short_names(known_accelerators(release, points))
+    has_twin = pl.col("curve_id").n_unique().over("model", "organization", "system_name") > 1
     points = points.with_columns(
+        system_label=pl.when(has_twin).then(pl.format("{} ({})", "system_name", "public_id")).otherwise("system_name"),
         accelerator_short_name=pl.col("accelerator").replace(names),
         comparison=pl.format(
             "{}, {}, by {}",

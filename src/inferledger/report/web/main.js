@@ -11,10 +11,12 @@ import { definitions, termsWithin } from "./parts/terms.js";
 import { hideTip, startTooltips } from "./parts/tooltip.js";
 import { accelerator } from "./views/accelerator.js";
 import { accelerators } from "./views/accelerators.js";
+import { curves } from "./views/curves.js";
 import { glossary } from "./views/glossary.js";
 import { lane } from "./views/lane.js";
 import { machine } from "./views/machine.js";
 import { overview } from "./views/overview.js";
+import { point } from "./views/point.js";
 import { changes, coverage, findings, validation } from "./views/release.js";
 import { result } from "./views/result.js";
 import { searchPage } from "./views/search.js";
@@ -32,6 +34,8 @@ const VIEWS = {
   result,
   versus,
   size,
+  curves,
+  point,
   coverage,
   validation,
   findings,
@@ -41,7 +45,7 @@ const VIEWS = {
 };
 
 /** These tabs lead back to where the reader left them. */
-const REMEMBERED_TABS = ["lane", "versus", "size"];
+const REMEMBERED_TABS = ["lane", "versus", "size", "curves"];
 
 function rememberTab() {
   const shown = find("#views [aria-current]");

@@ -69,7 +69,7 @@ function stroke({ colour, dash = 0 }, corners) {
 export function plot({ points, lines = [], marks = [], x: xAxis, y: yAxis }, width, height) {
   const frame = { left: 50, right: width - 18, top: 38, bottom: height - 50 };
   const along = (name) => points.map((point) => point[name]);
-  const x = scale(xAxis, along("x"), frame.left, frame.right);
+  const x = scale(xAxis, [...along("x"), ...marks.map((mark) => mark.x)], frame.left, frame.right);
   const y = scale(yAxis, along("y"), frame.bottom, frame.top);
   const placed = points.map((point) => ({ ...point, cx: x.place(point.x), cy: y.place(point.y) }));
   const paths = lines.map((line) => cornersOf(line, x, y));

@@ -6,11 +6,11 @@ import { valueText } from "../base/format.js";
 import { code, facts } from "./layout.js";
 import { labelOf, unitOf } from "./labels.js";
 
-/** A place in a round's repository. It is a link where the dataset has permalinks. */
-export function place(round, path, line, lastLine, text) {
+/** A place in the repository of `origin`: a round's name, or a curve's point. It is a link where there are permalinks. */
+export function place(origin, path, line, lastLine, text) {
   const last = lastLine && lastLine !== line ? lastLine : null;
   const words = code(text ?? `${path}${line ? `:${line}` : ""}${last ? `-${last}` : ""}`);
-  const href = permalink(round, path, line, last);
+  const href = permalink(origin, path, line, last);
   return href ? element("a.place", { href, target: "_blank", rel: "noopener noreferrer" }, words) : words;
 }
 
@@ -18,8 +18,8 @@ export function place(round, path, line, lastLine, text) {
 const quoted = (name) =>
   encodeURIComponent(name).replace(/[!'()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
 
-export function permalink(round, path, line, lastLine) {
-  const base = data.rounds.get(round)?.permalink_base;
+export function permalink(origin, path, line, lastLine) {
+  const base = (data.rounds.get(origin) ?? origin)?.permalink_base;
   if (!base) return null;
   const lines = line ? `#L${line}${lastLine ? `-L${lastLine}` : ""}` : "";
   return base + path.split("/").map(quoted).join("/") + lines;
@@ -32,7 +32,7 @@ export function reading(run, { log_key, raw_text, path, line, line_end, note, in
     ["Raw text", raw_text != null && element("code.raw", {}, raw_text)],
     ["Value", input_value != null && Number(raw_text ?? NaN) !== input_value && valueText(input_value)],
     ["Note", note],
-    ["File and line", path && place(run.round, fullPath(run, path), line, line_end)],
+    ["File and line", path && place(run.round ?? run, fullPath(run, path), line, line_end)],
   ]);
 }
 

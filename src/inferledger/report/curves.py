@@ -1,0 +1,53 @@
+"""The blocks behind the views of MLPerf Endpoints. A release without curves has neither the blocks nor the views."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from inferledger.analysis.curves.answer import hardware_of
+from inferledger.analysis.curves.points import (
+    AXES,
+    AXIS_MEANINGS,
+    IS_PACED,
+    ORDERS,
+    RANKED_APART,
+    REVIEW_IS_UNKNOWN,
+    WHAT_CURVES_ASSUME,
+    best_first,
+    comparisons_of,
+    has_curves,
+    read_points,
+)
+from inferledger.release.dataset import Release
+from inferledger.report.blocks import Block
+from inferledger.schema.curves import CURVE_LINEAGE, CURVE_POINTS, TRACED_POINT_COLUMNS
+
+_PERMALINK_BASE = r"(?i)^(https?://.*?/blob/[^/]+/)"
+
+
+def curve_blocks(release: Release) -> Iterator[tuple[str, Block]]:
+    if not has_curves(release) or (points := best_first(read_points(release))).is_empty():
+        return
+    yield "curves", _points_block(points)
+    lineage = release.table(CURVE_LINEAGE.name).sort(CURVE_LINEAGE.key)
+    yield "curve-sources", {"lineage": lineage, "findings": release.table("curve_findings")}
+
+
+def _points_block(points: pl.DataFrame) -> Block:
+    """The models with the most curves come first, and the points with the most tokens/s."""
+    shown = points.with_columns(
+        is_paced=IS_PACED,
+        hardware=pl.Series([hardware_of(point) for point in points.iter_rows(named=True)]),
+        permalink_base=pl.col("source_url").str.extract(_PERMALINK_BASE),
+    )
+    curve_counts = points.group_by("model").agg(pl.col("curve_id").n_unique())
+    models = curve_counts.sort("curve_id", "model", descending=[True, False])["model"]
+    traced = map(CURVE_POINTS.column, TRACED_POINT_COLUMNS)
+    return {
+        "points": shown.drop("source_url"),
+        "models": [{"model": model, "comparisons": comparisons_of(points.filter(model=model))} for model in models],
+        "orders": ORDERS,
+        "meanings": {column.name: column.description for column in traced},
+        "axes": {basis: {"name": name, "meaning": AXIS_MEANINGS[basis]} for basis, name in AXES.items()},
+        "notes": {"review": REVIEW_IS_UNKNOWN, "split": RANKED_APART, "assumptions": WHAT_CURVES_ASSUME},
+    }
