@@ -44,7 +44,7 @@ class Timings(NamedTuple):
 
 
 def real_rounds(board: Scoreboard, dataset: Path, scratch: Path) -> None:
-    """Only the size has a bound, since the times have no baseline that would hold on another machine."""
+    """Only the size has a bound here. first_view.py sets the first view against that of an earlier page."""
     megabytes = growth(dataset, scratch).megabytes
     board.row("report", f"{megabytes:5.2f} MB, at most 15", megabytes <= 15)
 
@@ -68,7 +68,7 @@ def _timings(browser: Browser, dataset: Path, scratch: Path) -> Timings:
     write_report(release, path)
     writing = time.perf_counter() - start
     results, addresses = release.table("results"), _addresses(dataset)
-    visits = [_visit(browser, path, addresses) for _ in range(_REPEATS)]
+    visits = [visit(browser, path, addresses) for _ in range(_REPEATS)]
     changes = {view: min(seconds[view] for _, seconds in visits) for view in addresses}
     return Timings(results.height, path.stat().st_size / _MB, writing, min(first for first, _ in visits), changes)
 
@@ -84,14 +84,14 @@ def _addresses(dataset: Path) -> dict[str, str]:
         "system": {"key": results["system_key"].mode().sort()[0]},
         "accelerator": {"name": accelerator},
     }
-    views |= {view: {} for view in ("accelerators", "versus", "size", "coverage", "findings", "overview")}
+    views |= {view: {} for view in ("accelerators", "trend", "versus", "size", "coverage", "findings", "overview")}
     return {view: "#" + urlencode({"view": view, **settings}) for view, settings in views.items()}
 
 
-def _visit(browser: Browser, path: Path, addresses: dict[str, str]) -> tuple[float, dict[str, float]]:
+def visit(browser: Browser, path: Path, addresses: dict[str, str]) -> tuple[float, dict[str, float]]:
     """In a new tab: the seconds to the first view, and then to each of these."""
     page: Page = browser.new_page(viewport={"width": 1280, "height": 900}, offline=True)
-    page.goto(path.as_uri(), timeout=300_000)
+    page.goto(path.resolve().as_uri(), timeout=300_000)
     first = page.evaluate(_SECONDS_UNTIL_DRAWN)
     changes = {view: page.evaluate(_SECONDS_UNTIL_DRAWN, address) for view, address in addresses.items()}
     page.close()

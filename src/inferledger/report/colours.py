@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import polars as pl
 
-_VENDOR_HUES = {"NVIDIA": (112, 210), "AMD": (12, 65), "Intel": (230, 280), "Qualcomm": (290, 335), "Google": (70, 98)}
+_VENDOR_HUES = {"NVIDIA": (100, 228), "AMD": (12, 65), "Intel": (240, 282), "Qualcomm": (290, 335), "Google": (68, 98)}
 """In degrees of OKLCH, around the colours that readers know them by."""
-_OTHER_HUES = (220, 360)
-_LIGHTNESS = (0.5, 0.79)
+_ALL_HUES = (0, 360)
+_LIGHTNESS = (0.5, 0.81)
 """What shows on a light and on a dark ground."""
-_CHROMA = (0.085, 0.19)
+_CHROMA = (0.075, 0.19)
 _GREY = "#8a909c"
 
 # The two matrices of Björn Ottosson's Oklab, in which distance is how different two colours look.
@@ -51,7 +51,7 @@ def with_colours(accelerators: pl.DataFrame, results: pl.DataFrame) -> pl.DataFr
     vendors = dict(accelerators.select("accelerator", "accelerator_vendor").rows())
     chosen: dict[str, Colour] = {}
     for name in sorted(vendors.keys() - {"mixed"}, key=lambda name: (-result_counts[name], name)):
-        first_hue, last_hue = _VENDOR_HUES.get(vendors[name], _OTHER_HUES)
+        first_hue, last_hue = _VENDOR_HUES.get(vendors[name], _ALL_HUES)
         own = [colour for colour in palette if first_hue <= colour.hue <= last_hue]
         taken = set(chosen.values())
         neighbours = {colour: meetings[name, other] for other, colour in chosen.items() if meetings[name, other]}
@@ -72,9 +72,13 @@ def _palette() -> list[Colour]:
 
 
 def _meetings(results: pl.DataFrame) -> Counter[tuple[str, str]]:
-    """For two accelerators, the number of leaderboards that have both."""
-    boards = results.drop_nulls("accelerator").group_by("round", "lane_id").agg(pl.col("accelerator").unique())
-    return Counter(pair for names in boards["accelerator"].to_list() for pair in permutations(names, 2))
+    """For two accelerators, how often they can be seen together. A lane's charts span its rounds."""
+    entries = results.drop_nulls("accelerator").group_by("lane_id", "accelerator").agg(pl.col("round").n_unique())
+    meetings: Counter[tuple[str, str]] = Counter()
+    for lane in entries.partition_by("lane_id", include_key=False):
+        for (one, own_rounds), (other, others_rounds) in permutations(lane.rows(), 2):
+            meetings[one, other] += own_rounds * others_rounds
+    return meetings
 
 
 def _least_alike(choices: list[Colour], neighbours: Mapping[Colour, int]) -> Colour:

@@ -16,8 +16,10 @@ from inferledger.report.details import result_blocks, system_blocks
 from inferledger.report.duels import versus_block
 from inferledger.report.footnotes import footnotes_block
 from inferledger.report.release_facts import changes_block, checks_block, findings_block
+from inferledger.report.round_news import news_blocks
 from inferledger.report.script import WEB, joined_script, joined_styles
 from inferledger.report.sizing import sizing_block
+from inferledger.report.trends import trends_block
 from inferledger.storage.output import write_output
 
 
@@ -52,6 +54,8 @@ def _blocks(release: Release) -> Iterator[tuple[str, Block]]:
     yield "versus", versus_block(release, results)
     yield "sizing", sizing_block(release, results)
     yield "footnotes", footnotes_block(release, results)
+    yield "trends", trends_block(release, results)
+    yield from news_blocks(release, results)
     yield "checks", checks_block(release)
     yield "findings", findings_block(release, results, systems)
     yield "changes", changes_block(release, results)

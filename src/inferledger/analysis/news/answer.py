@@ -43,6 +43,8 @@ class Section(NamedTuple):
     title: str
     sentences: list[str]
     table: Columns
+    result_ids: Sequence[str] = ()
+    """The run that each row of the table rests on, where its rows are runs."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ class News:
         sentences = [] if some else ["No lane's best run beats those of the earlier rounds."]
         if any(record.missing_rounds for record in some):
             sentences.append("A lane with * may have a better run in a round that the dataset lacks.")
-        return Section(title, sentences, record_columns(some))
+        return Section(title, sentences, record_columns(some), [record.result_id for record in some])
 
     def _gains(self, shown: Sequence[Gain]) -> Section:
         title = "Largest like-for-like gains"
@@ -109,7 +111,7 @@ class News:
             f"{len(self.gains):,} of {counted(self.pair_count, 'pair')} became faster, and the median change is "
             f"{change_in_percent(self.median_ratio)}. Speed is samples/s, or the score if that is a latency.",
         ]
-        return Section(title, sentences, gain_columns(shown))
+        return Section(title, sentences, gain_columns(shown), [gain.result_id for gain in shown])
 
     def _repr_html_(self) -> str:
         parts: list[str | Columns] = []

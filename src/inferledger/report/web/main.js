@@ -22,11 +22,13 @@ import { result } from "./views/result.js";
 import { searchPage } from "./views/search.js";
 import { size } from "./views/size.js";
 import { system } from "./views/system.js";
+import { trend } from "./views/trend.js";
 import { versus } from "./views/versus.js";
 
 const VIEWS = {
   overview,
   lane,
+  trend,
   accelerator,
   accelerators,
   machine,
@@ -45,7 +47,7 @@ const VIEWS = {
 };
 
 /** These tabs lead back to where the reader left them. */
-const REMEMBERED_TABS = ["lane", "versus", "size", "curves"];
+const REMEMBERED_TABS = ["lane", "trend", "versus", "size", "curves"];
 
 function rememberTab() {
   const shown = find("#views [aria-current]");

@@ -5,7 +5,7 @@ import { once } from "../base/lists.js";
 
 const LINE_HEIGHT = 14;
 const POINT_RADIUS = 6;
-const LONGEST_LABEL = 30;
+const LONGEST_LABEL = 44;
 
 /** How far from its point a label may stand. Beyond the first distance, a line leads to it. */
 const DISTANCES = [9, 22, 38, 58, 84];

@@ -39,7 +39,7 @@ function end(run, column, text) {
   return [number(run, column), remarks(text, badges(run))];
 }
 
-export function progressTable(pairs, { withLane = false, limit = 10 } = {}) {
+export function progressTable(pairs, { withLane = false, limit = 10, order } = {}) {
   const who = ({ base, run }) => [
     sizeLink(run),
     remarks(joined([organizationOf(run.system), withLane && laneLink(run)], " · ")),
@@ -60,7 +60,7 @@ export function progressTable(pairs, { withLane = false, limit = 10 } = {}) {
     side("After", "run"),
     { label: "What else changed", kind: "text", cell: whatChanged },
   ];
-  return table(columns, pairs, { id: "progress", limit });
+  return table(columns, pairs, { id: "progress", limit, order });
 }
 
 export function scalingTable(pairs) {

@@ -1,30 +1,35 @@
 // One accelerator across benchmarks and rounds.
 
-import { NotFound, acceleratorAddress, versusAddress } from "../base/address.js";
-import { data, resultsOfAccelerator, roundNames } from "../base/data.js";
-import { element } from "../base/dom.js";
+import { NotFound, acceleratorAddress, address } from "../base/address.js";
+import { block, data, resultsOfAccelerator, roundNames } from "../base/data.js";
 import { counted, matches, percent, wordsOf } from "../base/format.js";
-import { distinct, firstOfEach, groups, highest, sortedBy } from "../base/lists.js";
+import { distinct, firstOfEach, groups, sortedBy } from "../base/lists.js";
+import { amongIn, amongToggle, amongWords } from "../parts/among.js";
+import { shareOfBest } from "../parts/by-round.js";
 import {
-  RATE,
   badges,
   caveatLines,
   caveatSign,
+  meritOf,
+  meritUnit,
   meter,
   number,
   quotient,
   remarks,
-  tipOf,
   workedOut,
 } from "../parts/figures.js";
-import { card, heading, notice, select } from "../parts/layout.js";
+import { card, controls, folding, heading, notice, select } from "../parts/layout.js";
 import { acceleratorLink, laneLink, laneText, swatch, systemLink, systemText } from "../parts/names.js";
-import { contenders, contests } from "../parts/standings.js";
+import { bestOnEachAccelerator, contenders, laneResults, rankOf, ranked } from "../parts/standings.js";
 import { table } from "../parts/table.js";
-import { term } from "../parts/terms.js";
+import { twinsApart } from "../parts/twins.js";
+import { historyCards } from "./accelerator-history.js";
 import { resultsTable } from "./system.js";
 
-const newestFirst = (items) => sortedBy(items, (item) => roundNames().indexOf(item.round));
+function newestFirst(items) {
+  const names = roundNames();
+  return sortedBy(items, (item) => names.indexOf(item.round));
+}
 
 /** Throws, with similar names, unless the release has an accelerator of this name. */
 export function requireAccelerator(name) {
@@ -34,39 +39,49 @@ export function requireAccelerator(name) {
   throw new NotFound(`This release has no accelerator “${name ?? ""}”.`, offers);
 }
 
-function standingCard(bests) {
-  const [{ round }] = bests;
-  const rivalsIn = new Map(contests(round).map((runs) => [runs[0].lane, runs]));
-  const rows = bests.filter((run) => run.round === round);
-  const rivals = (run) => rivalsIn.get(run.lane);
-  const share = (run) => run[RATE] / rivals(run)[0][RATE];
-  const position = (run) => 1 + rivals(run).filter((other) => other[RATE] > run[RATE]).length;
-  const leader = (run) => {
-    const [best] = rivals(run);
-    return best === run ? null : [acceleratorLink(best.accelerator), remarks(caveatSign(best), number(best, RATE))];
-  };
+/** Its best run in each lane of its newest round, each with the best runs of all accelerators there, best first. */
+function standings(results, among) {
+  const [newest] = newestFirst(
+    ranked(results, among).filter((run) => run.division === "closed" && run.has_one_accelerator),
+  );
+  const closed = results.filter((run) => run.round === newest?.round && run.division === "closed");
+  return distinct(closed.map((run) => run.lane)).flatMap((lane) => {
+    const rivals = bestOnEachAccelerator(ranked(laneResults(newest.round, lane), among));
+    const run = rivals.find((rival) => rival.accelerator === newest.accelerator);
+    return run ? [{ run, rivals }] : [];
+  });
+}
+
+function standingCard(rows, among) {
+  if (!rows.length) {
+    return notice("It has no ranked run of its own among ", amongWords(among), ", so it is in no comparison.");
+  }
+  const share = ({ run, rivals }) => shareOfBest(run, rivals);
+  const position = ({ run, rivals }) => 1 + rivals.filter((rival) => rankOf(rival, among) < rankOf(run, among)).length;
+  const arithmetic = ({ run, rivals: [best] }) =>
+    run.higher_is_better ? quotient(run, best, meritOf(run)) : quotient(best, run, meritOf(run));
+  const leader = ({ run, rivals: [best] }) =>
+    best === run ? null : [acceleratorLink(best.accelerator), remarks(caveatSign(best), number(best, meritOf(best)))];
   const columns = [
     {
       key: "lane",
       label: "Lane",
       term: "lane",
       kind: "name",
-      value: (run) => laneText(run.lane),
-      cell: (run) => [laneLink(run), remarks(systemLink(run.system)), caveatLines(run)],
+      value: ({ run }) => laneText(run.lane),
+      cell: ({ run }) => [laneLink(run), remarks(systemLink(run.system), badges(run)), caveatLines(run)],
     },
     {
-      label: "Samples/s",
-      unit: "per accelerator†",
-      term: "samples/s",
+      label: "Its best",
       kind: "number main",
-      cell: (run) => [number(run, RATE), meter(run, share(run))],
+      cell: (row) => [number(row.run, meritOf(row.run)), meter(row.run, share(row)), remarks(meritUnit(row.run))],
     },
     {
       key: "share",
-      label: "Of the lane's best†",
+      label: "Of the leader's speed†",
       kind: "number",
       value: share,
-      cell: (run) => workedOut(percent(share(run)), quotient(run, rivals(run)[0], RATE)),
+      cell: (row) => workedOut(percent(share(row)), arithmetic(row)),
       highestFirst: true,
     },
     {
@@ -75,60 +90,28 @@ function standingCard(bests) {
       unit: "among accelerators",
       kind: "number",
       value: position,
-      cell: (run) => `${position(run)} of ${rivals(run).length}`,
+      cell: (row) => `${position(row)} of ${row.rivals.length}`,
     },
     { label: "The leader", kind: "text", value: leader },
   ];
-  const about = [
-    "Its best run in each lane, among ",
-    term("Available"),
-    " systems in the ",
-    term("closed division"),
-    ".",
-  ];
+  const about = ["Its best run in each lane, among ", amongWords(among), "."];
+  const byLane = sortedBy(rows, ({ run }) => laneText(run.lane));
   return card(
-    { id: "standing", title: `Where it stands in ${round}`, about },
-    table(
-      columns,
-      sortedBy(rows, (run) => laneText(run.lane)),
-    ),
+    { id: "standing", title: `Where it stands in ${rows[0].run.round}`, about },
+    table(columns, byLane, { id: "standing", limit: 10 }),
   );
-}
-
-function roundsCard(bests) {
-  const rounds = distinct(bests.map((run) => run.round)).reverse();
-  if (rounds.length < 2) return null;
-  const column = (round) => ({
-    label: round,
-    kind: "number",
-    value: (runs) => runs.find((run) => run.round === round),
-    cell: (runs) => {
-      const run = runs.find((other) => other.round === round);
-      const figure = number(run, RATE);
-      figure.dataset.tip = tipOf(run);
-      const share = run[RATE] / highest(runs.map((other) => other[RATE]));
-      return [caveatSign(run), figure, meter(run, share), remarks(badges(run))];
-    },
-  });
-  const name = ([run]) => [laneText(run.lane), run.workload].filter(Boolean).join(", on ");
-  const lanes = sortedBy([...groups(bests, (run) => `${run.lane_id} ${run.workload}`).values()], name);
-  const columns = [
-    { label: "Lane", term: "lane", kind: "name", cell: (runs) => laneLink(runs[0], name(runs)) },
-    ...rounds.map(column),
-  ];
-  const about = "Its best samples/s per accelerator† in each round. Systems, software and rules change between rounds.";
-  return card({ id: "rounds", title: "Round by round", about }, table(columns, lanes, { limit: 25 }));
 }
 
 function systemsCard(results) {
   const bySystem = groups(results, (run) => run.system);
+  const apart = twinsApart([...bySystem.keys()], (system) => [systemText(system), system.round, system.division]);
   const columns = [
     {
       key: "system",
       label: "System",
       kind: "name",
       value: systemText,
-      cell: (system) => [systemLink(system), " ", badges(system)],
+      cell: (system) => [systemLink(system), " ", badges(system), apart.get(system).map((text) => remarks(text))],
     },
     { key: "count", label: "Accelerators", kind: "number", value: (system) => system.accelerator_count },
     { key: "round", label: "Round", value: (system) => system.round },
@@ -143,42 +126,44 @@ function systemsCard(results) {
   ];
   return card(
     { id: "systems", title: counted(bySystem.size, "system") },
-    table(columns, newestFirst([...bySystem.keys()]), { limit: 10 }),
+    table(columns, newestFirst([...bySystem.keys()]), { id: "systems", limit: 10, order: "Newest first" }),
   );
 }
 
-function otherResults(results) {
+function resultsCard(results) {
+  const apart = twinsApart(results, (run) => [run.lane_id, run.accuracy_tier, run.round, systemText(run.system)]);
   const first = {
     label: "Lane and system",
     kind: "name",
-    cell: (run) => [laneLink(run), remarks(run.round, systemLink(run.system), badges(run)), caveatLines(run)],
+    cell: (run) => [
+      laneLink(run),
+      remarks(run.round, systemLink(run.system), badges(run)),
+      apart.get(run).map((text) => remarks(text)),
+      caveatLines(run),
+    ],
   };
-  const about =
-    "It has no Available run with a rate per accelerator in the closed division, so it is in no comparison.";
-  return card(
-    { id: "results", title: counted(results.length, "result"), about },
-    resultsTable(newestFirst(results), first),
-  );
+  const title = `All ${counted(results.length, "result")}, of every division and availability`;
+  return folding({ id: "results", title }, resultsTable(newestFirst(results), first));
 }
 
-function rivalPicker(name, bests) {
+function rivalPicker(name, bests, among) {
   const own = new Set(bests.map((run) => `${run.round} ${run.lane_id}`));
-  const rivals = contenders()
+  const rivals = contenders(among)
     .map(({ best }) => best)
     .filter((run) => run.accelerator !== name && own.has(`${run.round} ${run.lane_id}`));
   const names = firstOfEach(newestFirst(rivals), (run) => run.accelerator).map((run) => run.accelerator);
-  const compare = (other) => location.assign(versusAddress(name, other));
-  return (
-    names.length > 0 &&
-    element("div.controls", {}, select("rival", "Compare with", [["", "Choose an accelerator"], ...names], "", compare))
-  );
+  const compare = (other) =>
+    location.assign(address({ view: "versus", a: name, b: other, availability: among === "any" && among }));
+  return names.length > 0 && select("rival", "Compare with", [["", "Choose an accelerator"], ...names], "", compare);
 }
 
-export function accelerator({ name }) {
+export async function accelerator(settings) {
+  const { name } = settings;
   requireAccelerator(name);
+  const among = amongIn(settings);
   const about = data.accelerators.get(name);
   const results = resultsOfAccelerator(name);
-  const bests = newestFirst(contenders().flatMap(({ best }) => (best.accelerator === name ? [best] : [])));
+  const bests = newestFirst(contenders(among).flatMap(({ best }) => (best.accelerator === name ? [best] : [])));
   const body = [
     heading({
       above: [
@@ -193,9 +178,11 @@ export function accelerator({ name }) {
         .join(", ")}.`,
     }),
     about.counting_note && notice(about.counting_note),
-    rivalPicker(name, bests),
-    bests.length ? [standingCard(bests), roundsCard(bests)] : otherResults(results),
+    controls(rivalPicker(name, bests, among), amongToggle(among)),
+    standingCard(standings(results, among), among),
+    historyCards(await block("trends"), name, among),
     systemsCard(results),
+    resultsCard(results),
   ];
   return { title: name, tab: "accelerators", body };
 }

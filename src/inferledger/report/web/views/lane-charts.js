@@ -8,6 +8,7 @@ import { bars } from "../charts/bars.js";
 import { chart } from "../charts/chart.js";
 import { creditOf } from "../charts/credit.js";
 import { byAccelerator } from "../charts/runs.js";
+import { shareOfBest } from "../parts/by-round.js";
 import { RATE, RATE_UNIT, TOKENS, meritOf, meritUnit } from "../parts/figures.js";
 import { card } from "../parts/layout.js";
 import { colourOf, laneText, organizationOf, sizeText } from "../parts/names.js";
@@ -35,7 +36,7 @@ function bestBars(runs) {
   const bests = all.slice(0, MOST_BARS);
   const [best] = bests;
   const column = meritOf(best);
-  const shareOf = (run) => (best.higher_is_better ? run[column] / best[column] : best[column] / run[column]);
+  const shareOf = (run) => shareOfBest(run, bests);
   const about = [
     `In ${meritUnit(best)}. `,
     best.higher_is_better ? "Higher is better." : "Lower is better, and a longer bar is a faster run.",

@@ -1,8 +1,8 @@
 // The first view: accelerators against benchmarks in one round, and what moved since the round before.
 
-import { NotFound, address, go, laneAddress, requireChoice, versusAddress } from "../base/address.js";
-import { data, resultsOfRound, roundNames } from "../base/data.js";
-import { element, joined, link } from "../base/dom.js";
+import { NotFound, address, go, laneAddress, requireChoice, withChanges } from "../base/address.js";
+import { block, data, resultsOfRound, roundNames } from "../base/data.js";
+import { element, link } from "../base/dom.js";
 import { counted, figure, whole } from "../base/format.js";
 import { distinct, sortedBy } from "../base/lists.js";
 import { amongIn, amongToggle, amongWords } from "../parts/among.js";
@@ -12,6 +12,7 @@ import { acceleratorLink, laneLink, modelText } from "../parts/names.js";
 import { changeOf, progressTable } from "../parts/pairs.js";
 import { chiefRival, contests } from "../parts/standings.js";
 import { term } from "../parts/terms.js";
+import { newsCard } from "./news.js";
 
 const MOST_ROOMY_COLUMNS = 9;
 const SCENARIOS = {
@@ -20,7 +21,10 @@ const SCENARIOS = {
   Offline: "batch work, with no latency limit",
 };
 
-function introduction(round) {
+const scenariosOf = (round, among) =>
+  Object.keys(SCENARIOS).filter((name) => contests(round, among).some(([run]) => run.scenario === name));
+
+function introduction(round, absentRounds) {
   const results = resultsOfRound(round);
   const count = (valueOf) => distinct(results.map(valueOf)).length;
   const { synthetic } = data.release;
@@ -40,6 +44,12 @@ function introduction(round) {
         "submitter",
       )}, read from their own logs. `,
       element("b", {}, "Click any number to see the line it comes from."),
+    ),
+    element(
+      "p.about",
+      { id: "held" },
+      `The dataset has ${roundNames().reverse().join(", ")}.`,
+      absentRounds.length > 0 && ` It lacks ${absentRounds.join(", ")}.`,
     ),
   );
 }
@@ -76,17 +86,19 @@ function matrix(lanes) {
 }
 
 function matrixCard(round, scenario, lanes, among) {
-  const held = distinct(contests(round, among).map(([run]) => run.scenario));
-  const tab = (name) => [
-    address({ view: "overview", round, scenario: name, availability: among === "any" && among }),
-    name,
-    name === scenario,
-  ];
-  const scenarios = Object.keys(SCENARIOS).filter((name) => held.includes(name));
+  const tab = (name) => [withChanges({ round, scenario: name }), name, name === scenario];
+  // The scenario stays as it is, unless the other round, or the other systems, have no run of it.
+  const show = (newRound, newAmong) =>
+    go({
+      round: newRound,
+      availability: newAmong === "any" && newAmong,
+      scenario: scenariosOf(newRound, newAmong).includes(scenario) && scenario,
+    });
   const tools = [
-    tabs("Scenario", scenarios.map(tab)),
-    select("round", "Round", roundNames(), round, (name) => go({ round: name, scenario: null })),
+    tabs("Scenario", scenariosOf(round, among).map(tab)),
+    select("round", "Round", roundNames(), round, (name) => show(name, among)),
   ];
+  const amongTick = amongToggle(among, (isOn) => show(round, isOn ? "any" : "available"));
   if (!lanes.length) {
     return card(
       { id: "matrix", title: "Each accelerator's best", tools },
@@ -94,7 +106,7 @@ function matrixCard(round, scenario, lanes, among) {
         "No closed, Available system of this round has a rate per accelerator. ",
         link(address({ round }), "See its leaderboards."),
       ),
-      amongToggle(among),
+      amongTick,
     );
   }
   const about = [
@@ -117,59 +129,51 @@ function matrixCard(round, scenario, lanes, among) {
       {},
       "A bar is the share of its column's best, which is in bold. ",
       doubts && [element("span.doubt", {}, "!"), " marks a ", term("caveat"), ". "],
-      "CPU-only and mixed systems are on the leaderboards.",
+      "CPU-only and mixed systems, and the latencies of SingleStream and MultiStream, are on the leaderboards.",
     ),
-    amongToggle(among),
+    amongTick,
   );
 }
 
-function questions(round, lanes) {
+function questions(round, lanes, among) {
   if (!lanes.length) return null;
   const [first] = lanes[0];
   const rival = chiefRival(first.accelerator, lanes[0]);
   const question = (href, title, answer) =>
     element("a.question", { href }, element("b", {}, title), element("span", {}, answer));
   const model = modelText(first.lane);
+  const availability = among === "any" && among;
   return element(
     "div.questions",
     {},
     question(
-      laneAddress(first),
+      laneAddress(first, { availability }),
       `Who leads on ${model}?`,
       `${first.accelerator}, at ${figure(first[RATE])} ${RATE_UNIT} in ${first.scenario}${first.caveats ? ", with a caveat" : ""}.`,
     ),
     rival &&
       question(
-        versusAddress(first.accelerator, rival, round === data.default_round ? null : round),
+        address({
+          view: "versus",
+          a: first.accelerator,
+          b: rival,
+          round: round !== data.default_round && round,
+          availability,
+        }),
         "Is one faster than another?",
         `${first.accelerator} against ${rival}, or any other two.`,
       ),
     question(
-      address({ view: "size" }),
+      address({ view: "size", availability }),
       "How many do I need?",
       "Accelerators and cost, for your rate, latency budget and prices.",
     ),
+    question(
+      address({ view: "trend" }),
+      "How far has it come?",
+      "The best of each round, per accelerator and per joule.",
+    ),
   );
-}
-
-function newcomers(round, before) {
-  const closed = (name) => resultsOfRound(name).filter((run) => run.division === "closed");
-  const added = (valueOf) => {
-    const known = new Set(closed(before).map(valueOf));
-    return new Map(closed(round).flatMap((run) => (known.has(valueOf(run)) ? [] : [[valueOf(run), run]])));
-  };
-  const accelerators = [...added((run) => run.accelerator)].filter(
-    ([, run]) => run.has_one_accelerator && run.accelerator,
-  );
-  const benchmarks = [...added((run) => run.benchmark_family)];
-  const benchmarkLink = ([benchmark, run]) =>
-    link(address({ round, division: "closed", benchmark }), run.lane.model_name);
-  const list = (items) => items.length > 0 && element("span.list", {}, joined(items, " "));
-  return facts([
-    ["Accelerators that joined", list(sortedBy(accelerators, ([name]) => name).map(([name]) => acceleratorLink(name)))],
-    ["Benchmarks that joined", list(benchmarks.map(benchmarkLink))],
-    ["Rule changes", data.rounds.get(round).rule_changes],
-  ]);
 }
 
 function whatMoved(round, scenario) {
@@ -188,31 +192,33 @@ function whatMoved(round, scenario) {
   const about =
     pairs.length > 0 &&
     `${whole(pairs.length)} ${scenario} results have a match in ${before}: the same submitter, accelerator and count. ` +
-      "The largest changes come first. The files can't prove what caused a change.";
+      "The files can't prove what caused a change.";
   return card(
     { id: "moved", title: `What moved since ${before} in the closed division`, about },
     pairs.length
-      ? progressTable(largestFirst, { withLane: true, limit: 6 })
+      ? progressTable(largestFirst, { withLane: true, limit: 6, order: "Largest change first" })
       : nothing(`No ${scenario ?? ""} result has a match in ${before}.`),
-    newcomers(round, before),
+    facts([["Rule changes", data.rounds.get(round).rule_changes]]),
   );
 }
 
-export function overview(settings) {
+export async function overview(settings) {
   if (!data.results.length) throw new NotFound("This release has no results.");
   requireChoice(settings, "round", roundNames());
   const among = amongIn(settings);
   const round = settings.round ?? data.default_round;
-  const held = Object.keys(SCENARIOS).filter((name) => contests(round, among).some(([run]) => run.scenario === name));
+  const held = scenariosOf(round, among);
   requireChoice(settings, "scenario", held, `The overview of ${round}`);
   const lanesOf = (name) => contests(round, among).filter(([run]) => run.scenario === name);
   const scenario = settings.scenario ?? held.find((name) => lanesOf(name).length > 1) ?? held[0];
   const lanes = lanesOf(scenario);
+  const news = await block(`news-${round}`);
   const body = [
-    introduction(round),
+    introduction(round, news.absent_rounds),
     data.rounds.get(round).notes.map((text) => notice(text)),
-    questions(round, lanes),
+    questions(round, lanes, among),
     matrixCard(round, scenario, lanes, among),
+    newsCard(round, news),
     whatMoved(round, scenario),
   ];
   return { title: `Overview of ${round}`, tab: "overview", body };
