@@ -11,6 +11,7 @@ from inferledger.release.candidate import RoundUpdate
 from inferledger.release.dataset import Dataset
 from inferledger.release.manifest import RoundEntry
 from inferledger.release.publish import publish
+from inferledger_cli.numbers import parse_number
 from support import trees
 from support.browsers import Chromium
 from support.datasets import waved_through
@@ -102,3 +103,14 @@ def test_back_keeps_the_latest_theme(report):
     report.page.go_back()
     report.wait().page.reload()
     assert report.wait().call("() => document.documentElement.dataset.theme") == "dark"
+
+
+@pytest.mark.parametrize("text", ["1,250", "1,250.5", " +1250 ", "1.250", "1e3", "1,25", "0,250", "1.250,5", "2 5"])
+def test_a_number_box_reads_what_the_command_line_reads(report, text):
+    report.open(view="size", benchmark="llama2-70b").page.fill("#rate", text)
+    try:
+        number = parse_number(text)
+    except ValueError:
+        assert "as a number above 0" in report.text("main [role=alert]")
+    else:
+        assert f" {number:,g} samples/s" in report.text("#verdict")

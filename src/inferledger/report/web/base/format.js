@@ -81,3 +81,6 @@ export function typedNumber(text) {
   const value = Number(bare.replace(/[,\s]/g, ""));
   return isNumber && Number.isFinite(value) ? value : NaN;
 }
+
+/** An hourly price of "1,250" is likelier to be one and a quarter, so it is refused, as it is in a file of prices. */
+export const typedPrice = (text) => (/,[^.]*$/.test(text) ? NaN : typedNumber(text));

@@ -1,14 +1,12 @@
 // The prices that the reader types into a sizing, and the costs that follow.
 
 import { element } from "../base/dom.js";
-import { money, typedNumber } from "../base/format.js";
+import { money, typedPrice } from "../base/format.js";
 import { TOKENS } from "../parts/figures.js";
 import { costs } from "./size-answer.js";
 
 /** Prices by accelerator, as typed. They last while the page is open, and stay out of an address that may be shared. */
 const prices = new Map();
-/** A price of "1,250" is one and a quarter in much of the world, so a comma needs a decimal point after it. */
-const typedPrice = (text) => (/,[^.]*$/.test(text) ? NaN : typedNumber(text));
 const priceOf = (row) => typedPrice(prices.get(row.run.accelerator) ?? "");
 
 export const costOf = (row, name) => (priceOf(row) > 0 ? costs(row, priceOf(row))[name] : null);
