@@ -12,6 +12,7 @@ from inferledger.build.settings import Settings
 from inferledger.build.snapshot import FetchedRound, ParsedFiles
 from inferledger.build.work import WorkStore, decode, encode
 from inferledger.errors import DatasetError
+from inferledger.rounds import ENDPOINTS
 from inferledger_assets.failures import plain_failures
 
 
@@ -62,14 +63,15 @@ class WorkIOManager(dg.IOManager):
 
 
 class ByRound:
-    """A partitioned asset, as an unpartitioned one is given it. Only the rounds that are asked for are read."""
+    """An asset of the rounds or of Endpoints, as the release step is given it. Only what is asked for is read."""
 
     def __init__(self, values: WorkIOManager, asset: dg.AssetKey) -> None:
         self._values = values
         self._asset = asset
 
     def __getitem__(self, round_name: str) -> Any:
-        if (value := self._values.read(self._asset, round_name)) is None:
+        partition = None if round_name == ENDPOINTS else round_name
+        if (value := self._values.read(self._asset, partition)) is None:
             raise DatasetError(
                 f"The work store has no {self._asset.to_user_string()} of {round_name} that this version of the code "
                 "made. Build the round again, from its first step."

@@ -9,7 +9,8 @@ from inferledger.build.due import Standing, standings
 from inferledger.build.outcomes import Outcome, Outcomes, failure_of
 from inferledger.errors import DatasetError
 from inferledger.release.dataset import Release
-from inferledger.rounds import is_round
+from inferledger.release.manifest import RoundEntry
+from inferledger.rounds import ENDPOINTS, is_round
 from inferledger_assets.failures import plain_error, plain_failures
 from inferledger_assets.partitions import ROUND_TAG, ROUNDS
 from inferledger_assets.resources import DatasetResource
@@ -23,7 +24,10 @@ def published_round(
     outcomes: dg.ResourceParam[Outcomes],
 ) -> dg.Output[str]:
     """What the latest release holds of a round. It fails, with the reason, until the round's latest run is in it."""
-    name = context.partition_key
+    return as_published(context.partition_key, dataset, outcomes)
+
+
+def as_published(name: str, dataset: DatasetResource, outcomes: Outcomes) -> dg.Output[str]:
     with plain_failures():
         latest = dataset.latest()
         standing = standings(latest, outcomes, [name])[name]
@@ -49,19 +53,21 @@ def show(instance: dg.DagsterInstance, standing: Standing, latest: Release | Non
 def record_failure(context: dg.HookContext) -> None:
     """Whatever stops one of a round's steps becomes the round's outcome."""
     run = context.instance.get_run_by_id(context.run_id)
-    assert run and context.op_exception
+    assert run
     name, latest = run.tags[ROUND_TAG], None
     with suppress(DatasetError):
         latest = context.resources.dataset.latest()
     entry = latest.manifest.rounds.get(name) if latest else None
     snapshot_config = run.run_config.get("ops", {}).get("source_snapshot", {}).get("config", {})  # type: ignore[attr-defined]
-    failure = failure_of(
-        name, plain_error(context.op_exception), entry if snapshot_config.get("as_published") else None
-    )
-    outcome = Outcome(name, run.run_id, failure=failure)
+    outcome = failed_outcome(context, name, entry if snapshot_config.get("as_published") else None)
     show(context.instance, Standing(name, entry, outcome), latest)
     if is_round(name):
         context.resources.outcomes.write(outcome)
+
+
+def failed_outcome(context: dg.HookContext, name: str, remade: RoundEntry | None = None) -> Outcome:
+    assert context.op_exception
+    return Outcome(name, context.run_id, failure=failure_of(name, plain_error(context.op_exception), remade))
 
 
 def _facts(standing: Standing, latest: Release | None) -> dict[str, Any]:
@@ -70,7 +76,7 @@ def _facts(standing: Standing, latest: Release | None) -> dict[str, Any]:
         "status": "failed" if standing.failure or not rows else "ok",
         **({"reason": standing.failure} if standing.failure else {}),
         "commit": (rows.commit or "none: a plain folder") if rows else "none: it is not published",
-        "dagster/partition_row_count": rows.results if rows else 0,
+        "curves" if standing.round == ENDPOINTS else "dagster/partition_row_count": rows.results if rows else 0,
         "findings": rows.findings if rows else 0,
         "release": latest.id if latest else None,
     }

@@ -5,6 +5,7 @@ from typing import Any
 
 import dagster as dg
 import polars as pl
+from pydantic import Field
 
 from inferledger.build.due import Standing, standings
 from inferledger.build.intake import Intake
@@ -13,9 +14,11 @@ from inferledger.build.versions import rows_version
 from inferledger.derived import derived_tables
 from inferledger.errors import DatasetError, RoundError
 from inferledger.release.dataset import Release
-from inferledger.release.gate import Validated, rows_digest
-from inferledger.schema import DERIVED_TABLES, RESULTS, ROUND_TABLES, SYSTEMS
+from inferledger.release.gate import Validated, rows_digest, tables_of_part
+from inferledger.rounds import ENDPOINTS, is_round
+from inferledger.schema import CURVE_TABLES, DERIVED_TABLES, RESULTS, ROUND_TABLES, SYSTEMS
 from inferledger.schema.frames import Tables
+from inferledger_assets.endpoints import ENDPOINTS_REPORT
 from inferledger_assets.failures import plain_failures
 from inferledger_assets.io_manager import ByRound
 from inferledger_assets.metadata import check_results, check_specs, table_output
@@ -28,12 +31,18 @@ from inferledger_expectations.suites import COMPARISON_RULES, validate_compariso
 RELEASE = dg.AssetKey("release")
 
 _DERIVED_FROM = {dg.AssetKey(table.name) for table in (RESULTS, SYSTEMS)}
-_RELEASED = {dg.AssetKey(name) for name in (ROUND_REPORT, *(table.name for table in (*ROUND_TABLES, *DERIVED_TABLES)))}
+_REPORTS = [ROUND_REPORT, ENDPOINTS_REPORT]
+_TAKEN_IN = (*ROUND_TABLES, *CURVE_TABLES)
+_RELEASED = {dg.AssetKey(name) for name in (*_REPORTS, *(table.name for table in (*_TAKEN_IN, *DERIVED_TABLES)))}
+
+
+class ReleaseConfig(dg.Config):
+    endpoints: bool = Field(True, description="Take in Endpoints' outcome too, if the dataset follows it.")
 
 
 @dg.multi_asset(
-    ins={table.name: dg.AssetIn(dagster_type=ByRound) for table in ROUND_TABLES},
-    deps=[ROUND_REPORT],
+    ins={table.name: dg.AssetIn(dagster_type=ByRound) for table in _TAKEN_IN},
+    deps=_REPORTS,
     outs={
         **{table.name: table_output(table, group_name="comparisons") for table in DERIVED_TABLES},
         "release": dg.AssetOut(
@@ -51,6 +60,7 @@ _RELEASED = {dg.AssetKey(name) for name in (ROUND_REPORT, *(table.name for table
 )
 def release(
     context: dg.AssetExecutionContext,
+    config: ReleaseConfig,
     dataset: dg.ResourceParam[DatasetResource],
     outcomes: dg.ResourceParam[Outcomes],
     **round_tables: Any,
@@ -66,9 +76,11 @@ def release(
         return derived
 
     def tables_of(round_name: str) -> Tables:
-        return {table.name: round_tables[table.name][round_name] for table in ROUND_TABLES}
+        return {table.name: round_tables[table.name][round_name] for table in tables_of_part(round_name)}
 
     with plain_failures():
+        if config.endpoints and dataset.follows_endpoints():
+            names.append(ENDPOINTS)
         try:
             if RELEASE in context.selected_asset_keys:
                 intake = dataset.take_in(names, tables_of, derive)
@@ -105,6 +117,6 @@ def _derived_of(latest: Release) -> Validated:
 def _show_on_each_round(context: dg.AssetExecutionContext, intake: Intake, rounds: dict[str, Standing]) -> None:
     """One release may take in many rounds, while its run has ``published_round`` for one at most."""
     has_own_step = published_round.key in context.job_def.asset_layer.selected_asset_keys
-    for name in intake.passed:
+    for name in filter(is_round, intake.passed):
         if not (has_own_step and context.run.tags.get(ROUND_TAG) == name):
             show(context.instance, rounds[name], intake.publication.release)

@@ -31,7 +31,7 @@ def release_metadata(release: Release, publication: Publication, failures: Mappi
         "rebuilt": dg.MetadataValue.json(publication.rebuilt),
         "failures": dg.MetadataValue.json(dict(failures)),
         "changes": dg.MetadataValue.md(_changes(release)),
-        "commits": dg.MetadataValue.json({name: entry.commit for name, entry in manifest.rounds.items()}),
+        "commits": dg.MetadataValue.json({name: entry.commit for name, entry in manifest.parts.items()}),
         **_news_of_new_round(release, publication),
     }
 

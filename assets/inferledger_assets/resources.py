@@ -1,10 +1,11 @@
 """The source, the dataset and the warehouse. They are plain objects, so that no credential enters Dagster's storage."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from inferledger.build import steps
+from inferledger.build.endpoints import follows_endpoints
 from inferledger.build.intake import Intake, take_in
 from inferledger.build.settings import Settings
 from inferledger.build.snapshot import FetchedRound, ParsedFiles
@@ -25,8 +26,8 @@ class SourceResource:
 
     settings: Settings
 
-    def fetch(self, name: str, ref: str | None) -> FetchedRound:
-        return steps.fetch_round(self.settings, name, ref)
+    def fetch(self, name: str, ref: str | None, cohorts: Mapping[str, str] = {}) -> FetchedRound:
+        return steps.fetch_round(self.settings, name, ref, cohorts)
 
     def fetch_as_published(self, name: str, entry: RoundEntry | None) -> FetchedRound:
         if entry is None or entry.inputs_digest is None:
@@ -48,6 +49,9 @@ class DatasetResource(Dataset):
     def entries(self) -> dict[str, RoundEntry]:
         """What the latest release holds of each round."""
         return local_entries(self.latest())
+
+    def follows_endpoints(self) -> bool:
+        return follows_endpoints(self._settings)
 
     def take_in(self, round_names: Iterable[str], tables_of: Callable[[str], Tables], compare: Comparer) -> Intake:
         return take_in(self._settings, round_names, tables_of, compare)

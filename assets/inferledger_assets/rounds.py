@@ -8,11 +8,11 @@ import polars as pl
 from pydantic import Field
 
 from inferledger.build.outcomes import ROUND_REPORT, Outcome, Passed
-from inferledger.build.snapshot import FetchedRound, ParsedFiles
+from inferledger.build.snapshot import FetchedRound, ParsedFiles, Snapshot
 from inferledger.build.versions import rows_version
 from inferledger.curate.tables import curate_round
 from inferledger.errors import RoundError, SourceError
-from inferledger.release.gate import require_no_shrinkage, require_passing, rows_digest
+from inferledger.release.gate import Validated, require_no_shrinkage, require_passing, rows_digest
 from inferledger.rounds import is_round
 from inferledger.schema import RESULTS, ROUND_TABLES
 from inferledger_assets.failures import plain_failures
@@ -99,13 +99,7 @@ def curated_tables(
     with plain_failures():
         tables = curate_round(snapshot.origin, parsed_files.files)
         verdict = validate_round(tables, directories, [naming_rule(snapshot.round)])
-        try:
-            require_passing(verdict)
-            if not may_shrink:
-                require_no_shrinkage(dataset.entries().get(snapshot.round), tables["results"].height)
-        except RoundError:
-            yield from check_results(verdict, context.selected_asset_check_keys)
-            raise
+        yield from require_publishable(context, snapshot, Validated(tables, verdict), dataset, may_shrink)
 
     for name, frame in tables.items():
         if dg.AssetKey(name) in context.selected_asset_keys:
@@ -118,3 +112,16 @@ def curated_tables(
     if dg.AssetKey(ROUND_REPORT) in context.selected_asset_keys:
         outcome = Outcome(snapshot.round, context.run.run_id, Passed(snapshot, verdict, may_shrink))
         yield dg.Output(outcome, ROUND_REPORT, {"commit": snapshot.origin.commit, "may_shrink": may_shrink})
+
+
+def require_publishable(
+    context: dg.AssetExecutionContext, snapshot: Snapshot, rows: Validated, dataset: DatasetResource, may_shrink: bool
+) -> Iterator[dg.AssetCheckResult]:
+    """Raise if the release step would refuse the rows, after giving Dagster the checks' results."""
+    try:
+        require_passing(rows.report)
+        if not may_shrink:
+            require_no_shrinkage(snapshot.round, dataset.entries().get(snapshot.round), rows.tables)
+    except RoundError:
+        yield from check_results(rows.report, context.selected_asset_check_keys)
+        raise

@@ -12,7 +12,7 @@ from inferledger.build.settings import Settings
 from inferledger.release.dataset import Dataset, Release
 from inferledger.release.housekeeping import head_to_build_on, require_same_kind, tidy
 from inferledger.release.manifest import RoundFailure
-from inferledger.rounds import round_number
+from inferledger.rounds import part_order
 from inferledger_pipelines.workers import WorkerDiedError, worker_count, workers
 
 _RECORD_LOST = "Its outcome has gone from the work store, perhaps because the cache was cleared. Build again."
@@ -44,7 +44,7 @@ def build(settings: Settings, progress: Callable[[str], None] = lambda _: None, 
     dataset.store.check_writable()
     for name, error in plan.unreachable.items():
         _record_unreachable(outcomes, name, error)
-    names = sorted([*plan.unreachable, *(run.round for run in plan.runs)], key=round_number)
+    names = sorted([*plan.unreachable, *(run.round for run in plan.runs)], key=part_order)
     errors = dict(plan.unreachable)
     pool = ThreadPoolExecutor(worker_count())
     try:

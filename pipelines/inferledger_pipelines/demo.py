@@ -1,10 +1,11 @@
-"""The real pipeline, run on made-up rounds."""
+"""The real pipeline, run on made-up rounds and curves."""
 
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 from inferledger.build.settings import Settings
+from inferledger.demo.curves import demo_curve_files
 from inferledger.demo.repository import write_repository
 from inferledger.demo.rounds import demo_rounds
 from inferledger_pipelines.build import BuildOutcome, build
@@ -15,5 +16,8 @@ def build_demo(out: str, progress: Callable[[str], None] = lambda _: None, *, de
     with tempfile.TemporaryDirectory(prefix="inferledger-demo-") as scratch:
         for name, files in demo_rounds().items():
             write_repository(Path(scratch, f"inference_results_{name}.git"), files)
-        settings = Settings(source=scratch, out=out, cache=Path(scratch, "cache"), keep_sources=True, synthetic=True)
+        write_repository(Path(scratch, "endpoints_results.git"), demo_curve_files())
+        settings = Settings(
+            source=scratch, endpoints=True, out=out, cache=Path(scratch, "cache"), keep_sources=True, synthetic=True
+        )
         return build(settings, progress, debug=debug)

@@ -13,19 +13,20 @@ from inferledger_assets.resources import WarehouseResource
 from inferledger_pipelines.alerts import webhook_sensor
 from inferledger_pipelines.follow_up import follow_up_sensor
 from inferledger_pipelines.pipeline import pipeline
-from inferledger_pipelines.triggers import catalog_rounds, upstream_schedule, upstream_sensor
+from inferledger_pipelines.triggers import catalog_rounds, upstream_schedules, upstream_sensor
 
 
 def deployment() -> dg.Definitions:
     policy, webhook = Policy.from_environment(), webhook_url()
     settings = Settings.from_environment()
-    sensors = [catalog_rounds, upstream_sensor(policy), follow_up_sensor(settings, policy)]
+    destination = WarehouseResource(policy.warehouse, policy.schema or None) if policy.warehouse else None
+    graph = pipeline(settings, destination, _executor(settings))
+    sensors = [catalog_rounds, upstream_sensor(policy, graph), follow_up_sensor(settings, policy)]
     triggers = dg.Definitions(
         sensors=[*sensors, *([webhook_sensor(webhook, policy)] if webhook else [])],
-        schedules=[upstream_schedule(policy)],
+        schedules=upstream_schedules(policy),
     )
-    destination = WarehouseResource(policy.warehouse, policy.schema or None) if policy.warehouse else None
-    return dg.Definitions.merge(pipeline(settings, destination, _executor(settings)), triggers)
+    return dg.Definitions.merge(graph, triggers)
 
 
 def _executor(settings: Settings) -> dg.ExecutorDefinition:

@@ -5,11 +5,12 @@ import dagster as dg
 from inferledger.build.outcomes import Outcome, Outcomes
 from inferledger.build.settings import Settings
 from inferledger.release.dataset import Dataset
+from inferledger.rounds import ENDPOINTS
 from inferledger.watch.policy import Policy
 from inferledger_assets.failures import plain_failures
 from inferledger_assets.partitions import round_names
 from inferledger_assets.release import RELEASE
-from inferledger_pipelines.pipeline import BUILD_ROUND, PUBLISH_RELEASE
+from inferledger_pipelines.pipeline import BUILD_ENDPOINTS, BUILD_ROUND, PUBLISH_RELEASE
 
 _BACKFILL_TAG = "dagster/backfill"
 _UNDER_WAY = ("REQUESTED", "FAILING")
@@ -25,7 +26,7 @@ def follow_up_sensor(settings: Settings, policy: Policy) -> dg.SensorDefinition:
     )
     def publish_after_failure(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         with plain_failures():
-            outcomes = Outcomes(settings).read(round_names(context.instance)).values()
+            outcomes = Outcomes(settings).read([*round_names(context.instance), ENDPOINTS]).values()
             waiting = [outcome for outcome in outcomes if not outcome.is_taken_in]
             failed = [outcome for outcome in waiting if outcome.failure and _missed_release(context.instance, outcome)]
             if not failed:
@@ -46,4 +47,4 @@ def _missed_release(instance: dg.DagsterInstance, outcome: Outcome) -> bool:
         has_ended = backfill.status.name not in (*_UNDER_WAY, *_CANCELLED)
         if not has_ended or backfill.is_asset_backfill:
             return has_ended and RELEASE in (backfill.asset_selection or ())
-    return RELEASE in run.asset_selection if run.asset_selection else run.job_name != BUILD_ROUND
+    return RELEASE in run.asset_selection if run.asset_selection else run.job_name not in (BUILD_ROUND, BUILD_ENDPOINTS)

@@ -4,6 +4,7 @@ import dagster as dg
 
 from inferledger.build.outcomes import Outcomes
 from inferledger.build.settings import Settings
+from inferledger_assets.endpoints import curated_curves, endpoints_files, endpoints_snapshot, published_endpoints
 from inferledger_assets.io_manager import WorkIOManager
 from inferledger_assets.published_round import published_round
 from inferledger_assets.release import release
@@ -14,6 +15,8 @@ from inferledger_assets.warehouse import warehouse
 BUILD_ROUND = "build_round"
 PUBLISH_RELEASE = "publish_release"
 BUILD_AND_PUBLISH = "build_and_publish"
+BUILD_ENDPOINTS = "build_endpoints"
+BUILD_AND_PUBLISH_ENDPOINTS = "build_and_publish_endpoints"
 
 _LONGEST_RUN = {"dagster/max_runtime": 2 * 3600}
 
@@ -26,14 +29,19 @@ def pipeline(
     """A run's steps share one process by default, since a step takes less time than starting one."""
     building = [source_snapshot, parsed_files, curated_tables]
     publishing = [release, *([warehouse] if destination else [])]
-    everything = [*building, *publishing, published_round]
+    building_endpoints = [endpoints_snapshot, endpoints_files, curated_curves]
     jobs = {
         BUILD_ROUND: (building, "Fetch, parse, curate and check one round, without publishing it."),
         PUBLISH_RELEASE: (publishing, "Publish the rounds that have passed their checks."),
-        BUILD_AND_PUBLISH: (everything, "Build one round, and publish it if it passes."),
+        BUILD_AND_PUBLISH: ([*building, *publishing, published_round], "Build one round, and publish it if it passes."),
+        BUILD_ENDPOINTS: (building_endpoints, "Fetch, parse, curate and check MLPerf Endpoints, without publishing."),
+        BUILD_AND_PUBLISH_ENDPOINTS: (
+            [*building_endpoints, *publishing, published_endpoints],
+            "Build MLPerf Endpoints, and publish it if it passes.",
+        ),
     }
     return dg.Definitions(
-        assets=everything,
+        assets=[*building, *building_endpoints, *publishing, published_round, published_endpoints],
         jobs=[
             dg.define_asset_job(name, assets, description=description, run_tags=_LONGEST_RUN)
             for name, (assets, description) in jobs.items()

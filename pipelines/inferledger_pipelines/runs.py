@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 
 import dagster as dg
 
+from inferledger.rounds import ENDPOINTS
 from inferledger.urls import redact
 from inferledger.watch.decision import Attempt
 from inferledger_assets.partitions import ROUND_TAG
-from inferledger_pipelines.pipeline import BUILD_AND_PUBLISH
+from inferledger_pipelines.pipeline import BUILD_AND_PUBLISH, BUILD_AND_PUBLISH_ENDPOINTS
 
 GOAL_TAG = "inferledger/goal"
 COMMIT_TAG = "inferledger/commit"
@@ -18,7 +19,10 @@ _MOST_RUNS = 20
 
 def recent_runs(instance: dg.DagsterInstance, name: str) -> list[dg.RunRecord]:
     """Newest first."""
-    runs = dg.RunsFilter(job_name=BUILD_AND_PUBLISH, tags={ROUND_TAG: name})
+    if name == ENDPOINTS:
+        runs = dg.RunsFilter(job_name=BUILD_AND_PUBLISH_ENDPOINTS)
+    else:
+        runs = dg.RunsFilter(job_name=BUILD_AND_PUBLISH, tags={ROUND_TAG: name})
     return list(instance.get_run_records(runs, limit=_MOST_RUNS))
 
 

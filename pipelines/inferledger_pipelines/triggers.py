@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import dagster as dg
 
 from inferledger.build.due import Cause, Due, describe, standings, why_due
+from inferledger.build.endpoints import follows_endpoints
 from inferledger.build.outcomes import Outcomes
 from inferledger.build.plan import RoundRun
 from inferledger.build.settings import Settings
@@ -15,7 +16,7 @@ from inferledger.catalog.rounds import known_rounds
 from inferledger.errors import InferledgerError, SourceError, UsageError
 from inferledger.release.damage import find_damage
 from inferledger.release.dataset import Dataset, Release
-from inferledger.rounds import round_number
+from inferledger.rounds import ENDPOINTS, is_round, part_order, round_number
 from inferledger.urls import redact
 from inferledger.warehouse.load import loaded_release
 from inferledger.watch.decision import Decision, clock, decide, goal_of
@@ -23,7 +24,7 @@ from inferledger.watch.hold import find_and_hold
 from inferledger.watch.policy import Policy
 from inferledger_assets.failures import plain_failures
 from inferledger_assets.partitions import ROUNDS
-from inferledger_pipelines.pipeline import BUILD_AND_PUBLISH
+from inferledger_pipelines.pipeline import BUILD_AND_PUBLISH, BUILD_AND_PUBLISH_ENDPOINTS
 from inferledger_pipelines.runs import COMMIT_TAG, GOAL_TAG, as_attempt, recent_runs
 
 _PATIENCE_SECONDS = 45.0
@@ -47,10 +48,10 @@ def catalog_rounds(context: dg.SensorEvaluationContext) -> dg.SensorResult:
     return dg.SensorResult(dynamic_partitions_requests=[ROUNDS.build_add_request(new)], cursor=" ".join(added + new))
 
 
-def upstream_sensor(policy: Policy) -> dg.SensorDefinition:
+def upstream_sensor(policy: Policy, graph: dg.Definitions) -> dg.SensorDefinition:
     @dg.sensor(
         description="Finds new rounds and moved commits with `git ls-remote`, and builds and publishes each once.",
-        job_name=BUILD_AND_PUBLISH,
+        jobs=[job for job in graph.jobs or () if job.name in (BUILD_AND_PUBLISH, BUILD_AND_PUBLISH_ENDPOINTS)],
         minimum_interval_seconds=int(policy.poll.total_seconds()),
         default_status=dg.DefaultSensorStatus["RUNNING" if policy.trigger == "sensor" else "STOPPED"],
     )
@@ -63,17 +64,28 @@ def upstream_sensor(policy: Policy) -> dg.SensorDefinition:
     return upstream_changes
 
 
-def upstream_schedule(policy: Policy) -> dg.ScheduleDefinition:
+def upstream_schedules(policy: Policy) -> list[dg.ScheduleDefinition]:
+    """A schedule can start only one job, so Endpoints has its own."""
+    return [
+        _schedule("upstream_daily", BUILD_AND_PUBLISH, "the rounds", policy),
+        _schedule("endpoints_daily", BUILD_AND_PUBLISH_ENDPOINTS, "MLPerf Endpoints", policy),
+    ]
+
+
+def _schedule(name: str, job_name: str, subject: str, policy: Policy) -> dg.ScheduleDefinition:
     def look(context: dg.ScheduleEvaluationContext) -> Requests:
         with plain_failures():
+            if job_name == BUILD_AND_PUBLISH_ENDPOINTS and not follows_endpoints(Settings.from_environment()):
+                yield dg.SkipReason("Endpoints is off. Set INFERLEDGER_ENDPOINTS=1 to read it.")
+                return
             requests, summary = _due_runs(context.instance, context.log, policy)
-        yield from requests or (dg.SkipReason(summary),)
+        yield from [request for request in requests if request.job_name == job_name] or (dg.SkipReason(summary),)
 
     try:
         return dg.ScheduleDefinition(
-            "upstream_daily",
-            description="Does what the sensor `upstream_changes` does, at set times.",
-            job_name=BUILD_AND_PUBLISH,
+            name,
+            description=f"Does for {subject} what the sensor `upstream_changes` does, at set times.",
+            job_name=job_name,
             cron_schedule=policy.cron,
             execution_timezone="UTC",
             execution_fn=look,
@@ -124,17 +136,17 @@ def _due_runs(instance: dg.DagsterInstance, log: logging.Logger, policy: Policy)
     for line, decision in zip(lines, decisions.values(), strict=True):
         log.log(logging.ERROR if decision.state == "failed" else logging.INFO, line)
     # A schedule can't request partitions, so both triggers add them directly.
-    instance.add_dynamic_partitions(str(ROUNDS.name), [name for name in runs if name in decisions])
+    instance.add_dynamic_partitions(str(ROUNDS.name), [name for name in runs if is_round(name) and name in decisions])
     to_build = (name for name, decision in decisions.items() if decision.build)
     return [_request(name, found.sources.get(name), goals[name], runs[name]) for name in to_build], " ".join(lines)
 
 
 def _round_to_load_with(decisions: Mapping[str, Decision]) -> str | None:
-    """Any round's run loads the warehouse. If none is on its way, the newest round that is sound may run for that."""
+    """Any round's run loads the warehouse. If none is on its way, the last part that is sound may run for that."""
     if any(decision.build for decision in decisions.values()):
         return None
     sound = [name for name, decision in decisions.items() if decision.state in ("current", "behind")]
-    return max(sound, key=round_number, default=None)
+    return max(sound, key=part_order, default=None)
 
 
 def _why_load(latest: Release, policy: Policy, log: logging.Logger, *, has_loaded: bool) -> Due | None:
@@ -150,10 +162,11 @@ def _why_load(latest: Release, policy: Policy, log: logging.Logger, *, has_loade
 
 def _request(name: str, source: SourceState | None, goal: str, earlier: list[dg.RunRecord]) -> dg.RunRequest:
     """The key names the run before, so a repeated tick starts nothing while a retry or a revert does."""
-    run = RoundRun(name, source.commit) if source else RoundRun(name, as_published=True)
+    run = RoundRun(name, source.commit, cohorts=source.cohorts) if source else RoundRun(name, as_published=True)
     return dg.RunRequest(
         run_key=f"{name}:{goal}:{earlier[0].storage_id if earlier else 0}",
-        partition_key=name,
+        job_name=BUILD_AND_PUBLISH_ENDPOINTS if name == ENDPOINTS else BUILD_AND_PUBLISH,
+        partition_key=None if name == ENDPOINTS else name,
         run_config=run.config(),
         tags={GOAL_TAG: goal} | ({COMMIT_TAG: run.commit} if run.commit else {}),
     )

@@ -2,9 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from inferledger.rounds import ENDPOINTS
 from inferledger_cli.output import print_table, progress, say
 
 if TYPE_CHECKING:
+    from inferledger.release.manifest import RoundEntry
     from inferledger_pipelines.build import BuildOutcome
 
 
@@ -18,6 +20,7 @@ def _state(outcome: "BuildOutcome", name: str, status: str) -> str:
 
 def as_json(outcome: "BuildOutcome") -> dict[str, object]:
     entries = outcome.release.manifest.rounds if outcome.release else {}
+    endpoints = outcome.release.manifest.endpoints if outcome.release else None
     return {
         "release": outcome.release.id if outcome.release else None,
         "is_new": outcome.is_new,
@@ -30,7 +33,18 @@ def as_json(outcome: "BuildOutcome") -> dict[str, object]:
             }
             for name, e in entries.items()
         },
+        **({ENDPOINTS: _endpoints_as_json(outcome, endpoints)} if endpoints else {}),
         "failures": outcome.failures,
+    }
+
+
+def _endpoints_as_json(outcome: "BuildOutcome", entry: "RoundEntry") -> dict[str, object]:
+    return {
+        "state": _state(outcome, ENDPOINTS, entry.status),
+        "commit": entry.commit,
+        "cohorts": entry.cohorts,
+        "curves": entry.results,
+        "findings": entry.findings,
     }
 
 
@@ -48,11 +62,13 @@ def print_summary(outcome: "BuildOutcome") -> None:
                 entry.results,
                 entry.findings,
             ]
-            for name, entry in manifest.rounds.items()
+            for name, entry in manifest.parts.items()
         ],
     )
     results, findings = (manifest.files[f"{name}.parquet"].rows or 0 for name in ("results", "findings"))
     what = f"{results:,} {'synthetic ' if manifest.synthetic else ''}results and {findings:,} findings"
+    if curves := manifest.files.get("curves.parquet"):
+        what += f", and {curves.rows:,} {'curve' if curves.rows == 1 else 'curves'} of MLPerf Endpoints"
     where = outcome.release.dataset.store.location
     if outcome.is_new:
         say(f"\nPublished release {manifest.release} in {where}: {what}.")

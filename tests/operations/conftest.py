@@ -5,7 +5,7 @@ from inferledger.release.dataset import Dataset
 from inferledger_assets.partitions import ROUNDS
 from inferledger_pipelines.deployment import deployment
 from support.git_server import GitServer
-from support.repos import commit_files
+from support.repos import commit_files, commit_to_branch, git
 
 TOKEN = "not-a-real-token"
 
@@ -13,6 +13,18 @@ TOKEN = "not-a-real-token"
 class Upstream(GitServer):
     def push(self, name, files):
         return commit_files(self.root / f"inference_results_{name}", files)
+
+    def push_cohort(self, cohort, files):
+        """From a work tree of its own, so that the server never shows a half-made state."""
+        served, draft = self.root / "endpoints_results", self.root.parent / "endpoints-draft"
+        commit = commit_to_branch(draft, cohort, files)
+        if served.exists():
+            git(draft, "push", "--quiet", served, cohort)
+        else:
+            self.root.mkdir(exist_ok=True)
+            git(self.root, "clone", "--quiet", "--bare", draft, "endpoints-unseen")
+            (self.root / "endpoints-unseen").rename(served)
+        return commit
 
     def withdraw(self, name):
         (self.root / f"inference_results_{name}").rename(self.root / name)
@@ -65,11 +77,11 @@ class Deployment:
         return job.execute_in_process(instance=self.instance, partition_key=name, raise_on_error=False, **options)
 
     def launch(self, request):
-        return self.run(name=request.partition_key, run_config=request.run_config, tags=request.tags)
+        return self.run(request.job_name, request.partition_key, run_config=request.run_config, tags=request.tags)
 
     def catch_up(self):
         """One tick, and whether each round that it ran succeeded."""
-        return {request.partition_key: self.launch(request).success for request in self.requests()}
+        return {request.partition_key or "endpoints": self.launch(request).success for request in self.requests()}
 
     def follow_up(self):
         """One tick of `publish_after_failure`, and the run that it asked for. The daemon would skip a repeated key."""

@@ -2,7 +2,9 @@ import dagster as dg
 import pytest
 
 from inferledger.catalog.rounds import known_rounds
+from inferledger.demo.curves import MadeUpCurve
 from inferledger.sources import next_rounds
+from support.cli import run as command
 from support.dagster_home import WORKSPACE, finished_runs, machine
 from support.postgres import PASSWORD, PostgresServer
 from support.trees import small_round
@@ -11,6 +13,7 @@ pytestmark = pytest.mark.slow
 pytest.importorskip("adbc_driver_postgresql")
 
 NEXT = next_rounds(known_rounds()[-1])[0]
+CURVES = "SELECT curve_id FROM curves ORDER BY 1"
 RATES = "SELECT round, samples_per_second FROM results WHERE scenario = 'Offline' ORDER BY round_order"
 
 
@@ -28,7 +31,7 @@ def test_pushes_reach_the_warehouse_with_no_one_touching_it(upstream, dataset, t
                 runs = finished_runs(daemon, instance, count)
                 assert all(run.is_success for run in runs), daemon.output()[-6000:]
                 assert all("dagster/max_runtime" in run.tags for run in runs)
-                return [run.tags["dagster/partition"] for run in runs]
+                return [run.tags.get("dagster/partition", "endpoints") for run in runs]
 
             assert rounds_run(1) == ["v6.0"]
 
@@ -47,9 +50,28 @@ def test_pushes_reach_the_warehouse_with_no_one_touching_it(upstream, dataset, t
             assert rounds_run(4) == ["v6.0", NEXT, NEXT, NEXT]
             assert dataset.latest().id == corrected.id
 
+            first, second = MadeUpCurve(entry=1), MadeUpCurve(entry=2, nodes=4)
+            third = MadeUpCurve(entry=3, nodes=8)
+            upstream.push_cohort("2026-11-C0", first.files() | second.files())
+            assert "curves" not in dataset.latest().table_names
+            command("build", "--endpoints")  # The daemon has no such setting, and learns of it from the dataset.
+            assert rounds_run(5)[4:] == ["endpoints"]  # It loads the warehouse.
+            before = dataset.latest()
+
+            upstream.push_cohort("2026-11-C1", third.files())
+            assert rounds_run(6)[5:] == ["endpoints"]
+            assert dataset.latest().manifest.parent == before.id
+            assert postgres.psql(CURVES).split() == [each.curve_id for each in (first, second, third)]
+
+            upstream.push_cohort("2026-11-C0", dict.fromkeys(second.files()))
+            assert rounds_run(7)[6:] == ["endpoints"]
+            assert postgres.psql(CURVES).split() == [first.curve_id, third.curve_id]
+            said = command("diff", "--dataset", dataset.store.location).stdout
+            assert f"endpoints curves: 1 removed (cause: source)\n    {second.curve_id}\n" in said
+
             since = len(daemon.output())
-            daemon.wait_for(lambda: f"{NEXT} is current" in daemon.output()[since:], "a quiet tick")
-            assert instance.get_runs_count() == 4
+            daemon.wait_for(lambda: "endpoints is current" in daemon.output()[since:], "a quiet tick")
+            assert instance.get_runs_count() == 7
 
     kept = b"".join(file.read_bytes() for file in daemon.folder.rglob("*") if file.is_file())
     assert correction.encode() in kept

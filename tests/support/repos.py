@@ -44,3 +44,13 @@ def remove_blob(repo: Path, path: str) -> str:
     blob = git(repo, "rev-parse", f"HEAD:{path}")
     (repo / ".git" / "objects" / blob[:2] / blob[2:]).unlink()
     return blob
+
+
+def commit_to_branch(repo: Path, branch: str, files: dict[str, bytes | str | None]) -> str:
+    """The same on another branch, which starts from main if it is new. Main stays the default branch."""
+    if not (repo / ".git").exists():
+        commit_files(repo, {"README.md": "Results are on the cohorts' branches.\n"})
+    git(repo, "checkout", "--quiet", *([] if git(repo, "branch", "--list", branch) else ["-b"]), branch)
+    commit = commit_files(repo, files)
+    git(repo, "checkout", "--quiet", "main")
+    return commit

@@ -11,8 +11,8 @@ from inferledger.catalog.submission_rules import publishes_table
 from inferledger.errors import DamagedReleaseError, PrunedReleaseError
 from inferledger.release.dataset import Release
 from inferledger.release.manifest import RoundEntry
-from inferledger.rounds import round_number
-from inferledger.schema import CHANGES, RESULTS
+from inferledger.rounds import ENDPOINTS, repository_name, round_number
+from inferledger.schema import CHANGES, CURVES, RESULTS
 from inferledger.schema.ids import WHOLE_ROW
 
 _STATUS = "official_status"
@@ -50,8 +50,21 @@ def unofficial_in_history(release: Release) -> dict[str, Unofficial]:
                 found.setdefault(name, Unofficial(each.id, reason))
             if is_whole:
                 judged |= {(name, entry.inputs_digest, entry.repository) for name, entry in entries.items()}
+        if doubt := _why_endpoints_unofficial(each):
+            found.setdefault(ENDPOINTS, Unofficial(each.id, doubt))
         child = each
     return found
+
+
+def _why_endpoints_unofficial(release: Release) -> str | None:
+    """Endpoints has no table of official results, so only its source's name and its submitters can tell."""
+    entry, usual_name = release.manifest.endpoints, repository_name(ENDPOINTS)
+    if entry is None or not entry.inputs_digest or usual_name in (entry.repository or "").lower():
+        return None
+    with suppress(PrunedReleaseError, DamagedReleaseError):
+        if release.stored_rows(CURVES)["submitter"].n_unique() > 1:
+            return None
+    return f"its source is not called {usual_name}, and may hold one submitter's own results"
 
 
 def _reasons(entries: Mapping[str, RoundEntry], statuses: pl.DataFrame) -> dict[str, str]:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import polars as pl
 
 from inferledger.errors import PrunedReleaseError, UsageError
-from inferledger.release.changes import changes_between
+from inferledger.release.changes import EVERY_COMPARED_TABLE, changes_between
 from inferledger.release.dataset import Release
 from inferledger.release.manifest import RoundEntry
-from inferledger.schema import COMPARED_TABLES, DERIVED_TABLES
+from inferledger.rounds import ENDPOINTS
+from inferledger.schema import DERIVED_TABLES
 
 _ROUND_FACTS = ("status", "commit", "code_version", "catalog_version")
 
@@ -37,15 +38,16 @@ def diff(old: Release | None, new: Release) -> Diff:
         changes = new.table("changes")
     else:
         try:
-            sides = [{table.name: side.stored_rows(table) for table in COMPARED_TABLES} for side in (old, new)]
+            sides = [{table.name: side.stored_rows(table) for table in EVERY_COMPARED_TABLE} for side in (old, new)]
         except PrunedReleaseError as error:
             first = min(old.manifest.sequence, new.manifest.sequence)
             raise PrunedReleaseError(
                 f"{error} A pruned release can be compared only with its neighbours, as in "
                 f"`inferledger diff {first} {first + 1}`, or step by step with `inferledger diff --since {first}`."
             ) from error
-        changes = changes_between(sides[0], sides[1], old.manifest.rounds, new.manifest.rounds)
-    return Diff(old, new, _round_changes(old.manifest.rounds, new.manifest.rounds), changes)
+        changes = changes_between(sides[0], sides[1], old.manifest.parts, new.manifest.parts)
+    moved = _round_changes(old.manifest.parts, new.manifest.parts)
+    return Diff(old, new, moved + _cohort_changes(old.manifest.endpoints, new.manifest.endpoints), changes)
 
 
 def steps_since(old: Release, new: Release) -> list[Diff]:
@@ -59,6 +61,15 @@ def _round_changes(old: dict[str, RoundEntry], new: dict[str, RoundEntry]) -> li
         for name in old | new
         for fact in (_ROUND_FACTS if name in old and name in new else _ROUND_FACTS[:2])
         if (before := getattr(old.get(name), fact, None)) != (after := getattr(new.get(name), fact, None))
+    ]
+
+
+def _cohort_changes(old: RoundEntry | None, new: RoundEntry | None) -> list[RoundChange]:
+    before, after = (entry.cohorts if entry else {} for entry in (old, new))
+    return [
+        RoundChange(ENDPOINTS, f"cohort {name}", before.get(name), after.get(name))
+        for name in sorted(before | after)
+        if before.get(name) != after.get(name)
     ]
 
 

@@ -77,7 +77,7 @@ def why_due(
     if steps.owes_sources(settings, dataset, str(rows.inputs_digest)):
         return Due(Cause.BEHIND, "its source files are not kept yet")
 
-    known = _last_read_at(source.commit, standing)
+    known = _last_read_at(source, standing)
     files_digest = source.files_digest or (known and known.inputs_digest)
     if files_digest != rows.inputs_digest:
         return Due(Cause.MOVED, f"it is not yet built from {describe(source)}")
@@ -91,11 +91,14 @@ def why_due(
 
 
 def describe(source: SourceState) -> str:
-    return f"commit {source.commit[:12]}" if source.commit else "its present files"
+    cohorts = f" and the cohorts up to {max(source.cohorts)}" if source.cohorts else ""
+    return f"commit {source.commit[:12]}{cohorts}" if source.commit else "its present files"
 
 
-def _last_read_at(commit: str | None, standing: Standing) -> RoundEntry | None:
+def _last_read_at(source: SourceState, standing: Standing) -> RoundEntry | None:
     """A commit that touches no file we read makes no release, so only the outcome remembers it."""
     passed = standing.outcome.passed if standing.outcome else None
     read = (standing.rows, passed.snapshot.entry() if passed else None)
-    return next((entry for entry in read if entry and entry.commit == commit), None)
+    return next(
+        (entry for entry in read if entry and (entry.commit, entry.cohorts) == (source.commit, source.cohorts)), None
+    )

@@ -51,7 +51,7 @@ def take_in(
 def _waiting(dataset: Dataset, outcomes: Iterable[Outcome]) -> list[Outcome]:
     """Those that are new. A damaged release also takes again the very rows that it has lost."""
     latest = dataset.latest()
-    lost = latest.manifest.rounds if latest and find_damage(latest) else {}
+    lost = latest.manifest.parts if latest and find_damage(latest) else {}
 
     def has_lost_rows(outcome: Outcome) -> bool:
         entry = lost.get(outcome.round)

@@ -13,6 +13,7 @@ from inferledger.release.damage import find_damage
 from inferledger.release.dataset import Dataset, Release
 from inferledger.release.local_facts import local_entries
 from inferledger.release.manifest import RoundEntry
+from inferledger.rounds import ENDPOINTS
 from inferledger.urls import redact
 
 
@@ -23,9 +24,12 @@ class RoundRun:
     round: str
     commit: str | None = None
     as_published: bool = False
+    cohorts: Mapping[str, str] = field(default_factory=dict)
 
     def config(self) -> dict[str, object]:
         """The run config of Dagster that asks for it."""
+        if self.round == ENDPOINTS:
+            return {"ops": {"endpoints_snapshot": {"config": {"commit": self.commit, "cohorts": dict(self.cohorts)}}}}
         return {"ops": {"source_snapshot": {"config": {"ref": self.commit, "as_published": self.as_published}}}}
 
 
@@ -48,15 +52,16 @@ def make_plan(
         due = why_due(settings, dataset, rounds[name], source, damaged_file)
         if due and due.cause in (Cause.MOVED, Cause.INCOMPLETE) and not source.files_digest:
             # A look at the files takes far less time than a run, and often settles it.
-            source = look_at(settings, name, source.commit)
+            source = look_at(settings, name, source)
             due = why_due(settings, dataset, rounds[name], source, damaged_file)
         if source.error:
             plan.unreachable[name] = source.error
             continue
         where = source.commit[:12] if source.commit else "a plain folder"
+        where += f" and the cohorts {', '.join(source.cohorts)}" if source.cohorts else ""
         progress(f"{name}: reading {where}" if due else f"{name}: unchanged at {where}")
         if due:
-            plan.runs.append(RoundRun(name, source.commit))
+            plan.runs.append(RoundRun(name, source.commit, cohorts=source.cohorts))
     if len(plan.unreachable) < len(sources):
         for standing in (standing for name, standing in rounds.items() if name not in sources):
             due = why_due(settings, dataset, standing, None, damaged_file)
@@ -68,13 +73,14 @@ def make_plan(
 
 def _sources(settings: Settings, published: Mapping[str, RoundEntry]) -> dict[str, SourceState]:
     sources = survey(settings, published, settings.selected)
-    if not sources:
+    is_for_endpoints = settings.asks_for_endpoints or published.keys() == {ENDPOINTS}
+    if not sources or (sources.keys() == {ENDPOINTS} and not is_for_endpoints):
         raise SourceError(
             f"{redact(settings.source)} holds no inference_results_<round>. "
             "Check --source, or give one round's own location with --repo."
         )
     errors = [source.error for source in sources.values() if source.error]
-    if len(errors) == len(sources) and sources.keys() - {*settings.selected, *published}:
+    if len(errors) == len(sources) and sources.keys() - {*settings.selected, *published, ENDPOINTS}:
         raise SourceError(errors[0])  # Even the names that were only tried fail, so the fault is the source's own.
     return sources
 

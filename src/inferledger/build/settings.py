@@ -9,7 +9,7 @@ from typing import Any
 
 from inferledger.environment import switch, variable
 from inferledger.errors import UsageError
-from inferledger.rounds import round_name
+from inferledger.rounds import ENDPOINTS, part_name, repository_name, round_name
 from inferledger.sources import DEFAULT_BASE
 from inferledger.urls import redact
 
@@ -59,8 +59,8 @@ def parse_repos(items: Iterable[str]) -> dict[str, str]:
         name, _, location = item.partition("=")
         if not location or "/" in name:
             raise UsageError(f"--repo takes ROUND=LOCATION, such as v6.1=./results, not {redact(item)!r}.")
-        if repos.setdefault(round_name(name), location) != location:
-            raise UsageError(f"{round_name(name)} is given two locations. Give it one.")
+        if repos.setdefault(part_name(name), location) != location:
+            raise UsageError(f"{part_name(name)} is given two locations. Give it one.")
     return repos
 
 
@@ -128,9 +128,19 @@ class Settings:
         metadata=_given_as(
             "--repo",
             "ROUND=LOCATION",
-            "One round's own git URL, clone, bundle or plain folder. It selects the round. Repeatable.",
+            "One round's own git URL, clone, bundle or plain folder. It selects the round. Repeatable. "
+            "endpoints=LOCATION adds MLPerf Endpoints from there, with rounds only if they or --source are given.",
             parse_repos,
             repeatable=True,
+        ),
+    )
+    endpoints: bool = field(
+        default=False,
+        metadata=_given_as(
+            "--endpoints",
+            None,
+            "Add MLPerf Endpoints, from endpoints_results at the source. Later builds keep it up to date.",
+            bool,
         ),
     )
     out: str = field(
@@ -173,6 +183,8 @@ class Settings:
     )
     synthetic: bool = False
     """Only the demo sets this."""
+    names_source: bool = False
+    """The user gave a source, though it may be the default one."""
 
     def __post_init__(self) -> None:
         for flag, value in (("--out", self.out), ("--source", self.source)):
@@ -190,7 +202,22 @@ class Settings:
     @property
     def selected(self) -> set[str]:
         """The rounds that are asked for by name. With none, every round at the source is meant."""
-        return {*self.rounds, *self.repos}
+        return {*self.rounds, *self.repos} - {ENDPOINTS}
+
+    @property
+    def asks_for_endpoints(self) -> bool:
+        return self.endpoints or ENDPOINTS in self.repos
+
+    @property
+    def asks_for_rounds(self) -> bool:
+        """A place for Endpoints selects it, as a round's does, so by itself it fetches nothing from GitHub."""
+        has_source = self.names_source or self.source != DEFAULT_BASE
+        return has_source or bool(self.selected) or ENDPOINTS not in self.repos
+
+    def with_credentials(self, name: str, recorded: str) -> str:
+        """A recorded location has lost its credentials, which the settings may still have."""
+        configured = self.repos.get(name) or f"{self.source.rstrip('/')}/{repository_name(name)}"
+        return configured if redact(configured) == recorded else recorded
 
     def ref_of(self, name: str) -> str | None:
         """None for a round that follows its source's head."""
@@ -205,7 +232,7 @@ class Settings:
         """From what users typed, by the setting's name. None stands for the default."""
         options = cls.options()
         values: dict[str, Any] = {name: options[name].parse(text) for name, text in given.items() if text is not None}
-        return cls(**values)
+        return cls(**values, names_source="source" in values)
 
     @classmethod
     def from_environment(cls) -> "Settings":
@@ -223,7 +250,7 @@ def _require_own_repository(name: str, location: str) -> None:
     from inferledger.catalog.rounds import known_rounds
 
     named = round_named_by(location)
-    if named not in (None, name) and name in known_rounds():
+    if named not in (None, name) and name in (*known_rounds(), ENDPOINTS):
         raise UsageError(
             f"--repo or INFERLEDGER_REPO gives {name} the repository of {named}, {redact(location)}. "
             f"Give it as {named}=LOCATION."

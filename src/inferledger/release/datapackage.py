@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from inferledger.release.manifest import FileEntry, RoundEntry
 from inferledger.release.parquet import describe
-from inferledger.schema import TABLES, Column, Table
+from inferledger.schema import ALL_TABLES, Column, Table
 
 DATAPACKAGE = "datapackage.json"
 _TYPES = {"string": "string", "int64": "integer", "float64": "number", "bool": "boolean", "timestamp": "datetime"}
@@ -26,7 +26,9 @@ def datapackage(files: Mapping[str, FileEntry], rounds: Mapping[str, RoundEntry]
             for entry in rounds.values()
             if entry.repository
         ],
-        "resources": [_resource(table, files[f"{table.name}.parquet"]) for table in TABLES.values()],
+        "resources": [
+            _resource(table, file) for name, table in ALL_TABLES.items() if (file := files.get(f"{name}.parquet"))
+        ],
     }
     return json.dumps(package, indent=2).encode() + b"\n"
 

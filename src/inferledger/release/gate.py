@@ -7,7 +7,8 @@ from typing import NamedTuple
 from inferledger.errors import RoundError
 from inferledger.release.manifest import RoundEntry
 from inferledger.release.validation import Verdict
-from inferledger.schema import Table
+from inferledger.rounds import ENDPOINTS
+from inferledger.schema import CURVE_TABLES, ROUND_TABLES, Table
 from inferledger.schema.frames import Tables
 
 MOST_SHRINKAGE = 0.05
@@ -42,9 +43,24 @@ def require_passing(report: Verdict) -> None:
         raise RoundError("Validation failed. " + " | ".join(rule.explain() for rule in report.blockers))
 
 
-def require_no_shrinkage(before: RoundEntry | None, results: int) -> None:
-    if before and results < before.results - int(before.results * MOST_SHRINKAGE):
+def tables_of_part(name: str) -> Sequence[Table]:
+    """The tables that a round, or Endpoints, has rows in."""
+    return CURVE_TABLES if name == ENDPOINTS else ROUND_TABLES
+
+
+def counted_tables(name: str) -> dict[str, str]:
+    """For each count in the manifest's entry of a round, or of Endpoints, the table that it counts."""
+    if name == ENDPOINTS:
+        return {"results": "curves", "findings": "curve_findings"}
+    return {"results": "results", "findings": "findings"}
+
+
+def require_no_shrinkage(name: str, before: RoundEntry | None, tables: Tables) -> None:
+    """Endpoints' results are few, and are withdrawn or expire as a matter of course, so it may lose all but one."""
+    had, results = before.results if before else 0, tables[counted_tables(name)["results"]].height
+    fewest = min(had, 1) if name == ENDPOINTS else had - int(had * MOST_SHRINKAGE)
+    if results < fewest:
         raise RoundError(
-            f"The round would shrink from {before.results:,} results to {results:,}. Check the source and, if it is "
-            "right, build with --allow-shrink, or set allow_shrink in the run's config."
+            f"{'It' if name == ENDPOINTS else 'The round'} would shrink from {had:,} results to {results:,}. Check the "
+            "source and, if it is right, build with --allow-shrink, or set allow_shrink in the run's config."
         )

@@ -67,11 +67,11 @@ def with_local_facts(store: Store, round_name: str, entry: RoundEntry) -> RoundE
 
 
 def local_entries(release: Release | None) -> dict[str, RoundEntry]:
-    """Each round's entry, for whatever reads its source again or reports its failure."""
+    """Each round's entry and that of Endpoints, for whatever reads its source again or reports its failure."""
     if release is None:
         return {}
     store = release.dataset.store
-    return {name: with_local_facts(store, name, entry) for name, entry in release.manifest.rounds.items()}
+    return {name: with_local_facts(store, name, entry) for name, entry in release.manifest.parts.items()}
 
 
 def _key(round_name: str, entry: RoundEntry) -> str:

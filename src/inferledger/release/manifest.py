@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from inferledger.errors import DamagedReleaseError, DatasetError
+from inferledger.rounds import ENDPOINTS
 from inferledger.schema import FORMAT_VERSION
 
 MANIFEST = "manifest.json"
@@ -30,7 +31,7 @@ class FileEntry(msgspec.Struct, frozen=True):
 
 
 class RoundEntry(msgspec.Struct, frozen=True, kw_only=True):
-    """The rows that a release has of one round. A failure changes only ``status`` and ``error``."""
+    """The rows that a release has of one round, or of Endpoints. A failure changes only ``status`` and ``error``."""
 
     status: Literal["ok", "failed", "stale"] = "ok"
     error: str | None = None
@@ -38,6 +39,8 @@ class RoundEntry(msgspec.Struct, frozen=True, kw_only=True):
     """A public URL. A local path is kept out of the manifest, by ``local_facts``."""
     repository: str | None = None
     commit: str | None = None
+    cohorts: dict[str, str] = {}
+    """For Endpoints, the commit of each cohort's branch. ``commit`` is that of its default branch."""
     web_url: str | None = None
     inputs_digest: str | None = None
     """A hash of the paths and blob ids that were read. None for a round that has never been published."""
@@ -47,7 +50,13 @@ class RoundEntry(msgspec.Struct, frozen=True, kw_only=True):
     """The commit of inferledger that made the rows. None if that is unknown, or its code was modified."""
     unavailable_files: int = 0
     results: int = 0
+    """Its rows of ``results``, or of ``curves``."""
     findings: int = 0
+
+    @property
+    def branches(self) -> dict[str | None, str | None]:
+        """Each commit that was read, by cohort. The default branch is first, under None."""
+        return dict([(None, self.commit), *self.cohorts.items()])
 
     def gives_same_rows(self, other: "RoundEntry") -> bool:
         """The commit may differ: one that touches no file we read changes nothing."""
@@ -75,7 +84,13 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     package_modified: bool = False
     checks: Checks = Checks()
     rounds: dict[str, RoundEntry]
+    endpoints: RoundEntry | None = None
     files: dict[str, FileEntry]
+
+    @property
+    def parts(self) -> dict[str, RoundEntry]:
+        """All that is built from a source of its own: the rounds, and Endpoints if the dataset has it."""
+        return self.rounds | ({ENDPOINTS: self.endpoints} if self.endpoints else {})
 
     @property
     def sequence(self) -> int:

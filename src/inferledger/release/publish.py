@@ -21,7 +21,8 @@ from inferledger.release.manifest import MANIFEST, Checks, FileEntry, Manifest, 
 from inferledger.release.parquet import to_parquet
 from inferledger.release.validation import VALIDATION, Validation
 from inferledger.revision import revision
-from inferledger.schema import CHANGES, DERIVED_TABLES, FORMAT_VERSION, TABLES
+from inferledger.rounds import ENDPOINTS
+from inferledger.schema import ALL_TABLES, CHANGES, DERIVED_TABLES, FORMAT_VERSION
 from inferledger.schema.frames import Tables
 from inferledger.storage import ConflictError
 
@@ -73,16 +74,19 @@ def _release_files(candidate: Candidate, compare: Comparer, *, synthetic: bool) 
     parent = candidate.parent
     comparisons = compare(candidate.tables)
     require_valid(comparisons, DERIVED_TABLES)
-    frames = {**candidate.tables, **comparisons.tables}
+    frames = {**candidate.tables, **comparisons.tables, **candidate.curve_tables}
     frames[CHANGES.name] = changes_since(parent, frames, candidate.rounds, rebuilt=candidate.accepted)
+    names = [name for name in ALL_TABLES if name in frames]
     with ThreadPoolExecutor(4) as pool:
-        written = pool.map(lambda name: to_parquet(TABLES[name], frames[name]), TABLES)
-    files = {f"{name}.parquet": data for name, data in zip(TABLES, written, strict=True)}
+        written = pool.map(lambda name: to_parquet(ALL_TABLES[name], frames[name]), names)
+    files = {f"{name}.parquet": data for name, data in zip(names, written, strict=True)}
     rows = {f"{name}.parquet": frame.height for name, frame in frames.items()}
 
-    kept_reports = parent.validation().rounds if parent and kept_rounds(parent, candidate.accepted) else {}
+    kept_reports = parent.validation().parts if parent and kept_rounds(parent, candidate.accepted) else {}
     reports = kept_reports | {name: rows.report for name, rows in candidate.accepted.items()}
-    validation = Validation({name: reports[name] for name in candidate.rounds if name in reports}, comparisons.report)
+    rounds = {name: entry for name, entry in candidate.rounds.items() if name != ENDPOINTS}
+    of_rounds = {name: reports[name] for name in rounds if name in reports}
+    validation = Validation(of_rounds, comparisons.report, reports.get(ENDPOINTS))
     outcomes = [rule.passed for report in (*reports.values(), comparisons.report) for rule in report.rules]
     files[VALIDATION] = msgspec.json.format(msgspec.json.encode(validation)) + b"\n"
     entries = {name: FileEntry(sha256(data), len(data), rows.get(name)) for name, data in files.items()}
@@ -98,7 +102,8 @@ def _release_files(candidate: Candidate, compare: Comparer, *, synthetic: bool) 
         package_commit=revision().commit,
         package_modified=revision().is_modified,
         checks=Checks(passed=outcomes.count(True), warned=outcomes.count(False)),
-        rounds=candidate.rounds,
+        rounds=rounds,
+        endpoints=candidate.rounds.get(ENDPOINTS),
         files=entries | {DATAPACKAGE: FileEntry(sha256(package), len(package))},
     )
     release_id, files[MANIFEST] = seal(manifest)

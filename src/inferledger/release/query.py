@@ -13,14 +13,14 @@ import pyarrow.parquet as pq
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.release.history import history_table
-from inferledger.schema import TABLES, Table
+from inferledger.schema import ALL_TABLES, Table
 from inferledger.schema.history_tables import HISTORY_TABLES
 
 BATCH_ROWS = 10_000
 
 Rows = list[tuple[object, ...]]
 
-_DECLARED = TABLES | {table.name: table for table in HISTORY_TABLES}
+_DECLARED = ALL_TABLES | {table.name: table for table in HISTORY_TABLES}
 _DESCRIBE = re.compile(r'\s*(?:describe|desc|show)\s+(?:table\s+)?"?(\w+)"?[\s;]*', re.IGNORECASE)
 
 

@@ -17,6 +17,7 @@ from functools import cached_property
 import polars as pl
 
 from inferledger.schema import (
+    ALL_TABLES,
     DECLARATIONS,
     DERIVED_TABLES,
     FINDINGS,
@@ -24,7 +25,6 @@ from inferledger.schema import (
     LINEAGE,
     RESULTS,
     SYSTEMS,
-    TABLES,
     Column,
     Table,
 )
@@ -51,8 +51,8 @@ class Upgrade:
     def parquet(self, name: str) -> bytes:
         """The stored file itself, unless the table gains something."""
         if name not in self._upgraded:
-            gains = name in TABLES and self._gains_something(TABLES[name])
-            self._upgraded[name] = self._write(TABLES[name]) if gains else self._stored_parquet(name)
+            gains = name in ALL_TABLES and self._gains_something(ALL_TABLES[name])
+            self._upgraded[name] = self._write(ALL_TABLES[name]) if gains else self._stored_parquet(name)
         return self._upgraded[name]
 
     def blank_columns(self, table: Table) -> list[str]:

@@ -2,6 +2,8 @@
 
 import msgspec
 
+from inferledger.rounds import ENDPOINTS
+
 VALIDATION = "validation.json"
 
 
@@ -49,6 +51,11 @@ class Verdict(msgspec.Struct, frozen=True):
         return [rule for rule in self.rules if rule.blocking and not rule.passed]
 
 
-class Validation(msgspec.Struct, frozen=True):
+class Validation(msgspec.Struct, frozen=True, omit_defaults=True):
     rounds: dict[str, Verdict]
     comparisons: Verdict
+    endpoints: Verdict | None = None
+
+    @property
+    def parts(self) -> dict[str, Verdict]:
+        return self.rounds | ({ENDPOINTS: self.endpoints} if self.endpoints else {})

@@ -26,7 +26,7 @@ def checks_block(release: Release) -> Block:
     """Each rule over all rounds, with the unmet ones first."""
     validation = release.validation()
     rules: dict[str, _Rule] = {}
-    for where, report in (*validation.rounds.items(), ("comparisons", validation.comparisons)):
+    for where, report in (*validation.parts.items(), ("comparisons", validation.comparisons)):
         for outcome in report.rules:
             rule = rules.setdefault(outcome.rule, _Rule(outcome.rule, outcome.description, outcome.blocking))
             rule.rows_checked += outcome.rows_checked

@@ -1,7 +1,7 @@
 """Every table and column, declared once. Importing this loads neither Polars nor PyArrow."""
 
 from inferledger.schema.comparisons import PREVIEW_FOLLOWUPS, PROGRESS, RANKINGS, SCALING
-from inferledger.schema.curves import CURVE_TABLES
+from inferledger.schema.curves import CURVE_POINTS, CURVE_TABLES, CURVES
 from inferledger.schema.details import ACCURACY, COMPLIANCE, LATENCIES, SYSTEMS
 from inferledger.schema.dimensions import DIMENSION_TABLES
 from inferledger.schema.leaderboard import LEADERBOARD
@@ -22,10 +22,16 @@ DERIVED_TABLES = (*COMPARISON_TABLES, *DIMENSION_TABLES)
 """The tables that are made from all rounds' ``results`` and ``systems`` together."""
 
 COMPARED_TABLES = (RESULTS, SYSTEMS, LATENCIES, ACCURACY, COMPLIANCE, *DERIVED_TABLES)
-"""The tables that ``changes`` covers."""
+"""The tables that ``changes`` covers in every release."""
+
+COMPARED_CURVE_TABLES = (CURVES, CURVE_POINTS)
+"""Those that it also covers in a dataset with Endpoints."""
 
 TABLES = {table.name: table for table in (LEADERBOARD, *ROUND_TABLES, *DERIVED_TABLES, CHANGES)}
-"""In the order in which readers are shown them: the one to start from is first."""
+"""Those of every release, in the order in which readers are shown them: the one to start from is first."""
+
+ALL_TABLES = TABLES | {table.name: table for table in CURVE_TABLES}
+"""With those that only a dataset with Endpoints has."""
 
 _LABELS = {column.name: column.label for column in (*RESULTS.columns, *SYSTEMS.columns)}
 
@@ -37,10 +43,14 @@ def label_of(name: str) -> str:
 
 __all__ = [
     "ACCURACY",
+    "ALL_TABLES",
     "CHANGES",
+    "COMPARED_CURVE_TABLES",
     "COMPARED_TABLES",
     "COMPARISON_TABLES",
     "COMPLIANCE",
+    "CURVES",
+    "CURVE_POINTS",
     "CURVE_TABLES",
     "DECLARATIONS",
     "DERIVED_TABLES",

@@ -99,14 +99,20 @@ FINDINGS = Table(
 CHANGES = Table(
     "changes",
     "One row is one row added or removed, or one value changed, since the parent release, in `results`, "
-    "`systems`, `latencies`, `accuracy`, `compliance`, or a comparison or dimension table. `source_*` columns are "
-    "left out, so a moved commit or line is no change. The first release has no parent, and no changes.",
+    "`systems`, `latencies`, `accuracy`, `compliance`, `curves`, `curve_points`, or a comparison or dimension table. "
+    "`source_*` columns are left out, "
+    "so a moved commit or line is no change. The first release has no parent, and no changes.",
     key=("table_name", "row_key", "column_name"),
     columns=(
         Column("table_name", "string", "The table that changed.", required=True),
         Column("row_key", "string", "The row's key; its parts are joined by `|`.", required=True),
         Column("column_name", "string", "The column that changed, or `*` for a whole row.", required=True),
-        Column("round", "string", "The row's round. For a row that spans rounds, its `last_round`.", required=True),
+        Column(
+            "round",
+            "string",
+            "The row's round. For a row that spans rounds, its `last_round`. For a curve or point, `endpoints`.",
+            required=True,
+        ),
         Column(
             "change_type", "string", "What happened to the row.", required=True, allowed=("added", "removed", "changed")
         ),

@@ -22,7 +22,7 @@ class BundleSource(CachedSource):
         name, steps = split_ref(ref)
         if is_object_id(name) and not steps:
             return name
-        refs = self._refs()
+        refs = self.refs()
         # A bundle lists an annotated tag's own id, so only a branch's can be taken as it stands.
         branch_tips = {tip for listed, tip in refs.items() if listed == "HEAD" or listed.startswith("refs/heads/")}
         commit = find_ref(refs, name)
@@ -44,7 +44,7 @@ class BundleSource(CachedSource):
         self._unpack()
         self._ensure_commit(commit)
 
-    def _refs(self) -> dict[str, str]:
+    def refs(self) -> dict[str, str]:
         try:
             return parse_refs(IsolatedGit().bundle("list-heads", self.location))
         except GitCommandError as error:
@@ -53,7 +53,7 @@ class BundleSource(CachedSource):
             ) from None
 
     def _unpack(self) -> None:
-        self._refs()
+        self.refs()
         with self._scratch() as scratch, Progress(self.repository) as progress:
             progress.say("unpacking the bundle")
             with running(scratch.git.bundle, "unbundle", self.location) as process:

@@ -1,6 +1,7 @@
 """Finding the rounds under a base: a folder or URL that holds ``inference_results_<round>``."""
 
 import logging
+import os
 from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
@@ -33,6 +34,8 @@ class Head:
     commit: str | None = None
     """None for a plain folder."""
     error: str | None = None
+    cohorts: Mapping[str, str] = field(default_factory=dict)
+    """For Endpoints, the commit of each cohort's branch."""
 
 
 def find_rounds(
@@ -81,7 +84,7 @@ def find_rounds(
         except SourceError as error:
             return Head(location, error=str(error))
         except StoppedError:
-            return Head(location, error=f"The source didn't answer in {patience or 0:g} seconds.")
+            return unanswered(patience, location)
 
     answers: dict[str, Future[Head | None]] = {}
     started = monotonic()
@@ -100,6 +103,10 @@ def find_rounds(
         # A wrong or missing token makes every round look absent, and only the server's answer points to it.
         log.warning("%s", absences[_in_order(absences)[0]])
     return heads
+
+
+def unanswered(patience: float | None, location: str | None = None) -> Head:
+    return Head(location, error=f"The source didn't answer in {patience or 0:g} seconds.")
 
 
 def _successors(names: Collection[str], known: Collection[str]) -> set[str]:
@@ -124,11 +131,17 @@ def next_rounds(name: str) -> list[str]:
 
 
 def locate(base: str, round_name: str) -> str:
-    """Where a round is. A URL is only joined, and keeps its credentials."""
-    name = rounds.round_name(round_name)
+    """Where a round is, or Endpoints. A URL is only joined, and keeps its credentials."""
+    name = rounds.part_name(round_name)
+    repository = rounds.repository_name(name)
     place = parse_location(base)
     if isinstance(place, Url):
-        return f"{base.rstrip('/')}{'' if base.endswith(':') else '/'}{_PREFIX}{name}"
+        return f"{base.rstrip('/')}{'' if base.endswith(':') else '/'}{repository}"
+    if name == rounds.ENDPOINTS:
+        for candidate in (place / (repository + suffix) for suffix in _SUFFIXES):
+            if os.path.lexists(candidate):
+                return str(candidate)
+        raise RoundNotFoundError(f"{place} has no {repository}. If it is elsewhere, give it as --repo {name}=LOCATION.")
     found = _list_folder(place)
     if name in found:
         return found[name]

@@ -63,6 +63,10 @@ class Source(ABC):
     def resolve(self, ref: str | None) -> str | None:
         """The full commit id of ``ref``, by default of HEAD. A plain folder has none."""
 
+    def refs(self) -> dict[str, str]:
+        """What HEAD and each ref point at, by their full names. A plain folder has none."""
+        return {}
+
     @abstractmethod
     def tree(self, commit: str | None) -> Tree:
         """The files at a commit that ``resolve`` returned."""

@@ -47,12 +47,17 @@ class LocalSource(Source):
         name, steps = split_ref(ref)
         commit = self._repo.find_commit(name + steps)
         if commit is None:
-            refs = parse_refs(self._ask("for_each_ref", "--format=%(objectname) %(refname) %(objecttype)"))
+            refs = self.refs()
             start = find_ref(refs, name)
             commit = self._repo.find_commit(start + steps) if start else None
             if commit is None:
                 raise unknown_ref(self.location, ref, refs)
         return require_sha1(commit)
+
+    def refs(self) -> dict[str, str]:
+        refs = parse_refs(self._ask("for_each_ref", "--format=%(objectname) %(refname) %(objecttype)"))
+        head = self._repo.find_commit("HEAD")
+        return refs | {"HEAD": head} if head else refs
 
     def tree(self, commit: str | None) -> Tree:
         commit = require_commit_id(commit)

@@ -40,13 +40,16 @@ class RemoteSource(CachedSource):
         name, steps = split_ref(ref)
         if is_object_id(name) and not steps:
             return name
-        refs = network.list_refs(self._url)
+        refs = self.refs()
         commit = find_ref(refs, name)
         if (commit and steps) or (not commit and is_abbreviated_id(name)):
             commit = self._search_history((commit or name) + steps)
         if commit is None:
             raise unknown_ref(self.location, ref, refs)
         return commit
+
+    def refs(self) -> dict[str, str]:
+        return network.list_refs(self._url)
 
     def _search_history(self, revision: str) -> str | None:
         """The commits come without their trees, so they stay out of the cache."""

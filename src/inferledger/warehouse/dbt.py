@@ -5,7 +5,7 @@ import re
 import yaml
 
 from inferledger.release.dataset import Release
-from inferledger.schema import RESULTS, SYSTEMS, TABLES, Table
+from inferledger.schema import ALL_TABLES, CURVE_POINTS, CURVES, RESULTS, SYSTEMS, Table
 from inferledger.warehouse.dialects import schema_parts
 from inferledger.warehouse.layout import Field, WarehouseTable, layouts
 from inferledger.warehouse.record import RECORD
@@ -52,7 +52,9 @@ def table_entry(table: WarehouseTable, declared: Table | None = None) -> dict[st
     if len(table.key) > 1:
         key = "concat(" + ", '|', ".join(table.key) + ")"
         entry["data_tests"] = [{"unique": {"name": f"{SOURCE}_{table.name}_key", "arguments": {"column_name": key}}}]
-    return entry | {"columns": [_column(table, field, declared or TABLES.get(table.name)) for field in table.fields]}
+    return entry | {
+        "columns": [_column(table, field, declared or ALL_TABLES.get(table.name)) for field in table.fields]
+    }
 
 
 def _column(table: WarehouseTable, field: Field, declared: Table | None) -> dict[str, object]:
@@ -63,7 +65,7 @@ def _column(table: WarehouseTable, field: Field, declared: Table | None) -> dict
         tests.append("unique")
     if column and column.allowed:
         tests.append({"accepted_values": {"arguments": {"values": list(column.allowed)}}})
-    for parent in (RESULTS, SYSTEMS):
+    for parent in (RESULTS, SYSTEMS, CURVES, CURVE_POINTS):
         # An optional id may name what has no row, such as a result that couldn't be read.
         if required and field.name.endswith(parent.key[0]) and table.name != parent.name:
             arguments = {"to": f"source('{SOURCE}', '{parent.name}')", "field": parent.key[0]}

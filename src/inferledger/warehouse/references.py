@@ -9,6 +9,7 @@ import polars as pl
 
 from inferledger.release.dataset import Release
 from inferledger.schema import COMPARISON_TABLES, DIMENSION_TABLES, LEADERBOARD, RESULTS, SYSTEMS, Table
+from inferledger.schema.curves import CURVE_LINEAGE, CURVE_POINTS, CURVES
 from inferledger.schema.dimensions import BENCHMARKS
 from inferledger.warehouse.layout import WarehouseTable
 
@@ -58,7 +59,11 @@ def _declared() -> list[Reference]:
             names_it_otherwise = table is LEADERBOARD and target is BENCHMARKS  # Mostly without the tier.
             if table is not target and not names_it_otherwise:
                 found += [_reference(table.name, name, target) for name in names if name in table.column_names]
-    return found
+    of_curves = [
+        _reference(CURVE_POINTS.name, "curve_id", CURVES),
+        _reference(CURVE_LINEAGE.name, "point_dir", CURVE_POINTS),
+    ]
+    return found + of_curves
 
 
 def _reference(table: str, column: str, target: Table) -> Reference:

@@ -34,7 +34,7 @@ def goal_of(source: SourceState, settings: Settings, policy: Policy) -> str:
     warehouse = redact(policy.warehouse) if "://" in policy.warehouse else bool(policy.warehouse)
     places = (redact(settings.out), warehouse, policy.schema)
     facts = (source.commit, source.files_digest, rows_version(), switches, places)
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+    return hashlib.sha256(ascii((*facts, *source.cohorts.items())).encode()).hexdigest()[:16]
 
 
 def decide(due: Due, goal: str, attempts: Sequence[Attempt], policy: Policy, now: datetime) -> Decision:

@@ -12,7 +12,7 @@ from inferledger.catalog.rounds import known_rounds
 from inferledger.errors import DatasetError
 from inferledger.release import local_facts
 from inferledger.release.dataset import Dataset
-from inferledger.rounds import round_number
+from inferledger.rounds import ENDPOINTS, round_number
 
 SIGHTINGS = "first_seen.json"
 _PRIVATE_SIGHTINGS = f"{local_facts.FOLDER}/{SIGHTINGS}"
@@ -23,7 +23,7 @@ _Sightings = dict[str, Annotated[datetime, msgspec.Meta(tz=True)] | None]
 
 class Found(NamedTuple):
     sources: dict[str, SourceState]
-    """Each round that the source has, or has had."""
+    """Each round that the source has, or has had, and Endpoints if it is followed."""
     held_until: dict[str, datetime]
     unanswered: dict[str, str]
     """The errors of rounds that have never been found, and so may not even exist."""
@@ -40,6 +40,9 @@ def find_and_hold(settings: Settings, hold: timedelta, now: datetime, patience: 
     seen, sightings = {*noted, *published}, dict(noted)
     found = Found({}, {}, {})
     for name, source in survey(settings, entries, noted.keys() - published, patience).items():
+        if name == ENDPOINTS:  # It is public as it comes, and was asked for by name, so it is never held.
+            found.sources[name] = source
+            continue
         if source.error and name not in seen:
             found.unanswered[name] = source.error
             continue
@@ -56,7 +59,8 @@ def find_and_hold(settings: Settings, hold: timedelta, now: datetime, patience: 
 
 def is_new(name: str, seen: Collection[str]) -> bool:
     """Whether a round that is found for the first time may have only just come out."""
-    return name not in known_rounds() or (bool(seen) and round_number(name) > max(map(round_number, seen)))
+    numbers = [round_number(each) for each in seen if each != ENDPOINTS]
+    return name not in known_rounds() or (bool(numbers) and round_number(name) > max(numbers))
 
 
 def _read(dataset: Dataset, key: str) -> _Sightings:

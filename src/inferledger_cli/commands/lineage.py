@@ -34,7 +34,7 @@ def command(
     """Trace a result's numbers to upstream's lines, or a file or number back to results.
 
     RESULT is a result_id, an upstream URL or path, or a fragment that matches one result. A public id lists its
-    results.
+    results. A point of MLPerf Endpoints is named in the same ways, by its point_dir.
 
     \b
     Examples:

@@ -38,6 +38,7 @@ def due(dataset: str) -> None:
 
     from inferledger.build.settings import Settings
     from inferledger.errors import SourceError
+    from inferledger.rounds import is_round
     from inferledger.watch.hold import find_and_hold, is_new
     from inferledger.watch.policy import Policy
 
@@ -45,7 +46,7 @@ def due(dataset: str) -> None:
     found = find_and_hold(settings, Policy.from_environment().hold, datetime.now(UTC), _PATIENCE_SECONDS)
     for name, until in found.held_until.items():
         progress(f"{name} is held until {until:%Y-%m-%d %H:%M} UTC.")
-    names = [name for name in found.sources if name not in found.held_until]
+    names = [name for name in found.sources if is_round(name) and name not in found.held_until]
     for name, error in found.unanswered.items():
         if is_new(name, found.sources):
             progress(f"Warning: {name}: {error}")

@@ -38,7 +38,7 @@ def command(
     It checks the files' hashes, finds each value on its line at the recorded commit, and computes every table
     again. It exits with 1 on a mismatch, and also if a source can't be reached. A pack needs no network and no
     dataset; add --source to check its files against upstream too, and --dataset to learn what has happened to its
-    results since.
+    results since. A point of MLPerf Endpoints is checked together with all the other points.
 
     \b
     Examples:
@@ -50,7 +50,9 @@ def command(
 
     import inferledger
     from inferledger.analysis.lookup import find_result
+    from inferledger.audit.lineage.points import find_point
     from inferledger.audit.verification.verify import verify_release
+    from inferledger.rounds import ENDPOINTS
 
     if offline and typed_places():
         raise click.UsageError("--offline reads no source. Drop it, or drop --source and --repo.")
@@ -65,8 +67,9 @@ def command(
         settle = settling_commands(verification, [*of_release, *where], [from_anywhere(subject), *where])
     else:
         release = inferledger.open(dataset, release_id)
-        result_id = None if subject is None else find_result(release, subject)
-        verification = verify_release(release, places, result_id, progress)
+        point = None if subject is None else find_point(release, subject)
+        result_id = None if subject is None else point or find_result(release, subject)
+        verification = verify_release(release, places, ENDPOINTS if point else result_id, progress)
         of_release = ["--dataset", from_anywhere(dataset), "--release", release.id]
         settle = settling_commands(verification, [*filter(None, [result_id]), *of_release, *where])
     if as_json:

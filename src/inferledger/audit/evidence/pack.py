@@ -49,7 +49,9 @@ def excerpt(manifest: Manifest, round_names: Collection[str]) -> Manifest:
         for name, entry in manifest.rounds.items()
         if name in round_names
     }
-    return replace(manifest, parent=None, parent_manifest_sha256=None, checks=Checks(), rounds=rounds, files={})
+    return replace(
+        manifest, parent=None, parent_manifest_sha256=None, checks=Checks(), rounds=rounds, endpoints=None, files={}
+    )
 
 
 def packed_rows(release: Release, result_ids: Sequence[str]) -> Published:

@@ -14,7 +14,7 @@ from inferledger.audit.evidence.page import page_version, render_page
 from inferledger.audit.evidence.page_styles import styles_for
 from inferledger.audit.evidence.since import check_against_dataset
 from inferledger.audit.verification.consistency import check_consistency
-from inferledger.audit.verification.origins import CopiedTree, Locations, OpenedRound, open_repository
+from inferledger.audit.verification.origins import CopiedTree, Locations, OpenedRound, listing_of, open_repository
 from inferledger.audit.verification.outcome import Discrepancy, Verification, in_row
 from inferledger.audit.verification.published import Published, admit
 from inferledger.audit.verification.verify import check_rounds
@@ -46,7 +46,7 @@ def verify_pack(path: Path, locations: Locations | None = None, latest: Release 
         def open_files(name: str) -> OpenedRound:
             if locations and locations.insists(name):
                 return open_repository(locations.of(name), published.rounds[name].commit, locations.cache)
-            tree = CopiedTree(published, name, lambda path, _: archive.read(source_member(name, path)))
+            tree = CopiedTree(*listing_of(published, name), lambda path, _: archive.read(source_member(name, path)))
             return OpenedRound(tree, "the copies in the pack")
 
         check_rounds(published, open_files, verification, lambda _: None)

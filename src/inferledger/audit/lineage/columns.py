@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import polars as pl
 
+from inferledger.audit.lineage.points import has_curves
 from inferledger.release.dataset import Release
-from inferledger.schema import COMPARISON_TABLES, RESULTS, SYSTEMS
+from inferledger.rounds import ENDPOINTS
+from inferledger.schema import COMPARISON_TABLES, CURVE_POINTS, RESULTS, SYSTEMS
 from inferledger.schema.details import TRACED_SYSTEM_COLUMNS
 
 _READ_COLUMNS = {"latencies": "latency_ms", "accuracy": "metric_value"}
@@ -27,17 +29,21 @@ def column_lineage(release: Release) -> dict[str, dict[str, list[Edge]]]:
     """By table, then column. A column whose inputs the release doesn't record has no entry."""
     tables: dict[str, dict[str, list[Edge]]] = defaultdict(lambda: defaultdict(list))
     names = ("column_name", "round", "input_kind", "input_name", "log_key", "formula", "is_first")
-    inputs = release.scan("lineage").with_columns(is_first=pl.col("input_index") == 0).select(names).unique()
+    scans = [release.scan("lineage")]
+    if has_curves(release):
+        scans.append(release.scan("curve_lineage").with_columns(round=pl.lit(ENDPOINTS)))
+    inputs = pl.concat(scan.with_columns(is_first=pl.col("input_index") == 0).select(names) for scan in scans).unique()
     for column, round_name, kind, name, key, formula, is_first in inputs.sort(names).collect().rows():
+        traced = CURVE_POINTS if round_name == ENDPOINTS else RESULTS
         is_context = name not in formula if formula else not is_first
         is_copy = (
-            formula is None and kind == "file" and column in RESULTS.column_names and RESULTS.column(column).is_numeric
+            formula is None and kind == "file" and column in traced.column_names and traced.column(column).is_numeric
         )
         if kind in ("file", "span"):
             edge = Edge(round_name, None, key, formula, is_copy, is_context)
         else:
-            edge = Edge(None, RESULTS.name if kind == "column" else None, name, formula, False, is_context)
-        edges = tables[SYSTEMS.name if column in TRACED_SYSTEM_COLUMNS else RESULTS.name][column]
+            edge = Edge(None, traced.name if kind == "column" else None, name, formula, False, is_context)
+        edges = tables[SYSTEMS.name if traced is RESULTS and column in TRACED_SYSTEM_COLUMNS else traced.name][column]
         if edge not in edges:
             edges.append(edge)
     for table, column in _READ_COLUMNS.items():

@@ -5,6 +5,7 @@ import msgspec
 from inferledger.analysis.caveats import doubts
 from inferledger.analysis.lookup import find_result
 from inferledger.analysis.notebook import Columns, html_answer
+from inferledger.audit.lineage.points import find_point, trace_point
 from inferledger.audit.lineage.trace import Trace, TracedValue, shown, trace
 from inferledger.release.dataset import Release
 
@@ -39,8 +40,12 @@ def _places(value: TracedValue) -> str:
 def lineage(release: Release, result: str, column: str | None = None) -> Lineage:
     """Where one column of a result comes from, or all that have lineage, the score first.
 
-    ``result`` is a ``result_id``, an upstream URL or path, or words that match one result.
+    ``result`` is a ``result_id``, an upstream URL or path, or words that match one result. It may also name
+    a point of MLPerf Endpoints, whose ``point_dir`` is then the answer's ``result_id``.
     """
+    if point := find_point(release, result):
+        caveats = release.scan("curve_points").filter(point_dir=point).select("caveats").collect().item()
+        return Lineage(**msgspec.structs.asdict(trace_point(release, point, column)), caveats=caveats)
     result_id = find_result(release, result)
     traced = msgspec.structs.asdict(trace(release, result_id, column))
     return Lineage(**traced, caveats=caveats_of(release, result_id))

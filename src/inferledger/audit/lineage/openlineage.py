@@ -12,7 +12,7 @@ from inferledger.audit.lineage.columns import Edge, column_lineage
 from inferledger.errors import InferledgerError, UsageError
 from inferledger.release.dataset import Release
 from inferledger.release.local_facts import publishable
-from inferledger.schema import TABLES
+from inferledger.schema import ALL_TABLES
 from inferledger.urls import redact
 
 try:
@@ -42,7 +42,7 @@ def release_events(release: Release, namespace: str) -> list[RunEvent]:
     """START and COMPLETE of the run that published it. The same release always gives the same events."""
     producer = f"urn:inferledger:{release.manifest.package_version}"
     lineage = column_lineage(release)
-    repositories = {name: entry for name, entry in release.manifest.rounds.items() if entry.inputs_digest}
+    repositories = {name: entry for name, entry in release.manifest.parts.items() if entry.inputs_digest}
     versions = {_repository(release, name): entry.commit or entry.inputs_digest for name, entry in repositories.items()}
     versions[_CATALOG] = "+".join(sorted({entry.catalog_version or "" for entry in repositories.values()}))
     fields: dict[_Name, set[str]] = defaultdict(set)
@@ -97,7 +97,7 @@ def _split(location: str) -> _Name:
 
 
 def _repository(release: Release, round_name: str) -> _Name:
-    entry = publishable(release.manifest.rounds[round_name])
+    entry = publishable(release.manifest.parts[round_name])
     location = entry.web_url or entry.location or ""
     return _split(location) if "://" in location else ("git", location or entry.repository or round_name)
 
@@ -118,7 +118,7 @@ def _origin(release: Release, edge: Edge) -> _Name:
 
 
 def _output(release: Release, table: str, lineage: dict[str, list[Edge]], producer: str) -> OutputDataset:
-    declared, file = TABLES.get(table), release.manifest.files[f"{table}.parquet"]
+    declared, file = ALL_TABLES.get(table), release.manifest.files[f"{table}.parquet"]
     described = {column.name: column.description for column in declared.columns} if declared else {}
     fields = [
         schema_dataset.SchemaDatasetFacetFields(name, str(dtype).lower(), described.get(name))

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 import polars as pl
 
+from inferledger.audit.lineage.points import has_curves
 from inferledger.audit.lineage.trace import NO_FIGURES
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
-from inferledger.schema import RESULTS
+from inferledger.rounds import ENDPOINTS
+from inferledger.schema import CURVE_POINTS, RESULTS, Table
 
 _NUMBER = re.compile(r"[~\u2248]?\s*(\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})(e[-+]?\d{1,2})?\s*(.{0,80})", re.IGNORECASE)
 _GROUP_MARK = re.compile(r"(?<=\d)[,_\s](?=\d{3}(?!\d))")
@@ -41,6 +43,8 @@ _UNITS = (
     _Unit(_SECOND, ("ms",), 3),
     _Unit(_SECOND, ("s",)),
     _Unit(r"w|watts?", ("W",)),
+    _Unit(r"kw", ("kW",)),
+    _Unit(rf"{_TOKEN}/{_SECOND}/kw", ("tokens/s/kW",)),
     _Unit(rf"(?:j|joules?)(?:/(?:{_SAMPLE}|{_TOKEN}))?", ("J",)),
     _Unit(r"%|percent", ("%",)),
 )
@@ -61,11 +65,14 @@ def find_value(release: Release, quoted: str | float, column: str | None = None)
 
     A magnitude and a unit count, as in ``2.5 million tokens/s``, and any other word raises ``UsageError``. A run has
     one row, for its closest figure: ``result_id``, ``column_name``, ``value``, ``unit`` and ``caveats``. The lists
-    ``other_columns`` and ``other_result_ids`` name its other figures and filings that match.
+    ``other_columns`` and ``other_result_ids`` name its other figures and filings that match. A point of MLPerf
+    Endpoints has its ``point_dir`` as ``result_id``.
     """
     figures = _figures(release, column)
     found = pl.concat(_matches(figures, reading) for reading in _readings(str(quoted)))
-    column_order = pl.col("column_name").cast(pl.Enum(RESULTS.column_names))
+    column_order = pl.col("column_name").cast(
+        pl.Enum(list(dict.fromkeys([*RESULTS.column_names, *CURVE_POINTS.column_names])))
+    )
     closest_first = found.sort("distance", column_order, ~pl.col("is_primary"), "result_id")
     runs = closest_first.group_by(_RUN, maintain_order=True).agg(
         pl.col("result_id", "column_name", "value", "unit", "caveats").first(),
@@ -76,13 +83,32 @@ def find_value(release: Release, quoted: str | float, column: str | None = None)
 
 
 def _figures(release: Release, column: str | None) -> pl.LazyFrame:
-    """One row for each number of ``results``, with its unit."""
-    units = {each.name: each.unit for each in RESULTS.columns if each.is_numeric and each.name not in NO_FIGURES}
-    if column is not None and column not in units:
-        raise UsageError(f"{column!r} is no figure of results. Choose among {', '.join(units)}.")
+    """One row for each number of ``results`` and of ``curve_points``, with its unit."""
+    tables = {RESULTS: release.scan(RESULTS.name)}
+    if has_curves(release):
+        tables[CURVE_POINTS] = release.scan(CURVE_POINTS.name).with_columns(
+            result_id="point_dir",
+            score_unit=pl.lit(None, pl.String),
+            is_primary=True,
+            round=pl.lit(ENDPOINTS),
+            lane_id="curve_id",
+            run_id="point_dir",
+        )
+    names = dict.fromkeys(name for table in tables for name in _units(table))
+    if column is not None and column not in names:
+        raise UsageError(f"{column!r} is no figure of results. Choose among {', '.join(names)}.")
+    having_it = (table for table in tables if column in (None, *_units(table)))
+    return pl.concat(_unpivoted(tables[table], _units(table), column) for table in having_it)
+
+
+def _units(table: Table) -> dict[str, str | None]:
+    return {each.name: each.unit for each in table.columns if each.is_numeric and each.name not in NO_FIGURES}
+
+
+def _unpivoted(table: pl.LazyFrame, units: dict[str, str | None], column: str | None) -> pl.LazyFrame:
     of_result = ["result_id", "score_unit", "caveats", "is_primary", *_RUN]
     numbers = pl.col([name for name in units if column in (None, name)]).cast(pl.Float64)
-    rows = release.scan("results").select(*of_result, numbers).unpivot(index=of_result, variable_name="column_name")
+    rows = table.select(*of_result, numbers).unpivot(index=of_result, variable_name="column_name")
     declared_unit = pl.col("column_name").replace_strict(units, return_dtype=pl.String, default=None)
     return rows.with_columns(unit=pl.when(pl.col("column_name") == "score").then("score_unit").otherwise(declared_unit))
 
@@ -116,7 +142,7 @@ def _readings(text: str) -> list[_Reading]:
 def _matches(figures: pl.LazyFrame, reading: _Reading) -> pl.DataFrame:
     """The zeros that end a whole number may be rounding too, so they count as such if nothing else matches."""
     if reading.unit.column_units == ("%",):
-        figures = figures.filter(column_name="accuracy_value")
+        figures = figures.filter(pl.col("column_name").str.contains("^accuracy_value$|accuracy_percent$"))
     elif reading.unit.column_units:
         figures = figures.filter(pl.col("unit").is_in(reading.unit.column_units))
     if reading.is_per_accelerator:

@@ -7,13 +7,16 @@ import polars as pl
 
 from inferledger.analysis.lookup import near_matches, parse_place, same_public_id
 from inferledger.analysis.names import listed
+from inferledger.audit.lineage.points import find_curve_file
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.schema import ACCURACY, COMPLIANCE, LATENCIES, RESULTS
+from inferledger.schema.curves import CURVE_LINEAGE, CURVE_POINTS
 from inferledger.schema.details import TRACED_SYSTEM_COLUMNS
 from inferledger.schema.ids import ResultId
 
 _PUBLIC_ID = re.compile(r"[vV]?\d+\.\d+-\d+")
+_DEPENDENT = ("table_name", "row_key", "column_name", "line", "through")
 
 
 class EarlierUse(NamedTuple):
@@ -34,6 +37,10 @@ def dependents(release: Release, path: str) -> pl.DataFrame:
         if (found := files.filter(condition).collect()).height:
             break
     else:
+        if curve_file := find_curve_file(release, path):
+            values = _values_behind(release.scan(CURVE_LINEAGE.name), "point_dir", curve_file)
+            points = values.with_columns(table_name=pl.lit(CURVE_POINTS.name), row_key="point_dir")
+            return points.select(_DEPENDENT).sort("row_key", "column_name")
         near = near_matches(place.path, files.collect()["path"].unique())
         hint = f" The nearest are:{listed(near)}" if near else " source_files lists those that were."
         raise UsageError(f"Release {release.id} read no file {path!r}.{hint}")
@@ -57,25 +64,30 @@ def dependents(release: Release, path: str) -> pl.DataFrame:
     parts.append(
         named.select(table_name=pl.lit("results"), row_key="result_id", column_name=pl.lit("run_id")).collect()
     )
-    return pl.concat(parts, how="diagonal").select("table_name", "row_key", "column_name", "line", "through")
+    return pl.concat(parts, how="diagonal").select(_DEPENDENT)
 
 
-def _traced_dependents(release: Release, in_rounds: pl.Expr, path: str) -> pl.DataFrame:
-    """``lineage`` files a system's columns under each of its results. Here they stand once, under the system."""
-    lineage = release.scan("lineage").filter(in_rounds)
-    value = ["result_id", "column_name"]
+def _values_behind(lineage: pl.LazyFrame, key: str, path: str) -> pl.DataFrame:
+    """Each value that is read from the file, with its line, or computed from one that is, with that column."""
+    value = [key, "column_name"]
     found = lineage.filter(pl.col("path") == path).group_by(value).agg(pl.col("line").min()).collect()
-    of_these = pl.col("result_id").is_in(found["result_id"].unique().to_list())
+    of_these = pl.col(key).is_in(found[key].unique().to_list())
     uses = lineage.filter(of_these, pl.col("input_kind") == "column").select(*value, through="input_name").collect()
     newest = found = found.with_columns(through=pl.lit(None, pl.String))
     while newest.height:
         newest = (
-            uses.join(newest.select("result_id", through="column_name"), on=["result_id", "through"], how="semi")
+            uses.join(newest.select(key, through="column_name"), on=[key, "through"], how="semi")
             .join(found, on=value, how="anti")
             .group_by(value)
             .agg(pl.col("through").min())
         )
         found = pl.concat([found, newest], how="diagonal")
+    return found
+
+
+def _traced_dependents(release: Release, in_rounds: pl.Expr, path: str) -> pl.DataFrame:
+    """``lineage`` files a system's columns under each of its results. Here they stand once, under the system."""
+    found = _values_behind(release.scan("lineage").filter(in_rounds), "result_id", path)
     is_of_system = pl.col("column_name").is_in([n for n in TRACED_SYSTEM_COLUMNS if n not in RESULTS.column_names])
     systems = release.table("results", ["result_id", "system_key"])
     rows = found.join(systems, on="result_id", validate="m:1").with_columns(

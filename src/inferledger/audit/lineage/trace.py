@@ -11,7 +11,8 @@ import polars as pl
 
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
-from inferledger.schema import RESULTS
+from inferledger.schema import RESULTS, Table
+from inferledger.schema.curves import CURVE_POINTS
 from inferledger.schema.details import SYSTEMS, TRACED_SYSTEM_COLUMNS
 
 Row = Mapping[str, Any]
@@ -67,13 +68,17 @@ def trace(release: Release, result_id: str, column: str | None = None) -> Trace:
     result |= _system_values(release, result["system_key"])
     _refuse_later_column(release, column)
     inputs = lineage.to_dicts() + (_caveat_inputs(release, result) if result["caveats"] else [])
-    if column is not None and column not in result:
-        near = difflib.get_close_matches(column, result, 5, 0.5) or lineage["column_name"].unique().sort()
-        raise UsageError(f"results has no column {column!r}. Try: {', '.join(near)}.")
+    require_column(RESULTS, column, result, lineage)
     is_input = pl.col("path").is_in(list({row["path"] for row in inputs if row["path"]}))
     files = release.scan("source_files").filter(pl.col("round") == result["round"], is_input).collect()
     values = traced_values(result, inputs, files.to_dicts(), column)
     return Trace(release=release.id, synthetic=release.manifest.synthetic, result_id=result_id, values=values)
+
+
+def require_column(table: Table, column: str | None, row: Row, lineage: pl.DataFrame) -> None:
+    if column is not None and column not in row:
+        near = difflib.get_close_matches(column, row, 5, 0.5) or lineage["column_name"].unique().sort()
+        raise UsageError(f"{table.name} has no column {column!r}. Try: {', '.join(near)}.")
 
 
 def _refuse_later_column(release: Release, column: str | None) -> None:
@@ -94,11 +99,14 @@ def _system_values(release: Release, system_key: str) -> dict[str, Any]:
 
 
 def _caveat_inputs(release: Release, result: Row) -> list[dict[str, Any]]:
-    """The findings behind ``caveats``, in the form of rows of ``lineage``."""
     is_of_system = pl.col("result_id").is_null() & (pl.col("system_key") == result["system_key"])
-    doubts = release.scan("findings").filter(
-        (pl.col("result_id") == result["result_id"]) | is_of_system, pl.col("code").is_in(result["caveats"].split(","))
-    )
+    findings = release.scan("findings").filter((pl.col("result_id") == result["result_id"]) | is_of_system)
+    return finding_inputs(findings, result["caveats"])
+
+
+def finding_inputs(findings: pl.LazyFrame, caveats: str | None) -> list[dict[str, Any]]:
+    """Those of a row's findings that are behind its ``caveats``, in the form of rows of ``lineage``."""
+    doubts = findings.filter(pl.col("code").is_in((caveats or "").split(",")))
     inputs = doubts.sort("code", "message").select(
         "path",
         "line",
@@ -140,7 +148,8 @@ def traced_values(result: Row, lineage: Sequence[Row], files: Sequence[Row], col
 def unit_of(column: str, result: Row) -> str | None:
     if column == "score":
         return str(result["score_unit"])
-    return next((table.column(column).unit for table in (RESULTS, SYSTEMS) if column in table.column_names), None)
+    tables = (CURVE_POINTS,) if "point_dir" in result else (RESULTS, SYSTEMS)
+    return next((table.column(column).unit for table in tables if column in table.column_names), None)
 
 
 def _traced_input(row: Row, file: Row | None) -> TracedInput:
@@ -155,7 +164,8 @@ def _traced_input(row: Row, file: Row | None) -> TracedInput:
 
 
 def _why_untraced(column: str, result: Row) -> str:
-    if column in ("round", "result_id", "result_dir", "division", "submitter", "system_id", "model", "scenario"):
+    of_results = ("round", "result_id", "result_dir", "division", "submitter", "system_id", "model", "scenario")
+    if column in (("point_dir", "curve_id") if "point_dir" in result else of_results):
         return "from the result's path"
     if result.get(column) is not None:
         return "this column has no lineage rows; `inferledger verify` recomputes it from the result's files"

@@ -13,7 +13,9 @@ from inferledger.audit.verification.outcome import Discrepancy, Verification, in
 from inferledger.audit.verification.published import Published
 from inferledger.catalog.spellings import is_placeholder
 from inferledger.release.changes import row_key
+from inferledger.rounds import ENDPOINTS
 from inferledger.schema import DERIVED_TABLES, LINEAGE, RESULTS, ROUND_TABLES, SYSTEMS, Table
+from inferledger.schema.curves import CURVE_LINEAGE, CURVE_POINTS, CURVE_TABLES
 
 Row = Mapping[str, Any]
 Placer = Callable[[Table, Row, str], tuple[str | None, int | None] | None]
@@ -21,6 +23,7 @@ Placer = Callable[[Table, Row, str], tuple[str | None, int | None] | None]
 
 _KEY = "row key"
 _MOST_PAIRED = 50
+_COMPUTED = (RESULTS, LINEAGE, CURVE_POINTS, CURVE_LINEAGE, *DERIVED_TABLES)
 
 
 def _is_kept_placeholder(published: pl.Series) -> pl.Expr:
@@ -67,7 +70,7 @@ class TableCheck:
 
     def _differs(self, table: Table, name: str) -> pl.Expr:
         ours, theirs = pl.col(name), pl.col(f"{name} published")
-        is_computed = table in (RESULTS, LINEAGE, *DERIVED_TABLES) and table.column(name).type == "float64"
+        is_computed = table in _COMPUTED and table.column(name).type == "float64"
         return unequal(theirs, ours) if is_computed else ours.ne_missing(theirs)
 
     def _pair_by_all_but_one(
@@ -93,7 +96,7 @@ class TableCheck:
         return replace(problem, path=place[0], line=place[1]) if place else problem
 
     def _problem(self, table: Table, name: str | None, message: str, row: Row) -> Discrepancy:
-        round_name = row["round"] if table in ROUND_TABLES else None
+        round_name = row["round"] if table in ROUND_TABLES else ENDPOINTS if table in CURVE_TABLES else None
         if other := self.published.other_version(round_name):
             return in_row(table, row, name, f"{message} ({other})", "differs")
         return in_row(table, row, name, message)

@@ -1,5 +1,6 @@
 """Whether the published values follow from their published lineage. It needs no source and none of the parsers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ from inferledger.audit.verification.formulas import parse_formula
 from inferledger.audit.verification.outcome import FROM_LINEAGE, Discrepancy, Verification, in_row
 from inferledger.audit.verification.published import Published
 from inferledger.schema import ACCURACY, COMPLIANCE, LATENCIES, LINEAGE, NUMERIC_COLUMNS, RESULTS, SOURCE_FILES, Table
+from inferledger.schema.curves import CURVE_FILES, CURVE_LINEAGE, CURVE_POINTS, CURVES, TRACED_POINT_COLUMNS
 from inferledger.schema.details import SYSTEMS, TRACED_SYSTEM_COLUMNS
 from inferledger.schema.frames import RESULT, Tables
 
@@ -21,6 +23,8 @@ _AS_DECLARED = {
     "precision": "declared_precision",
     "public_id": "public_id",
 }
+_IS_READ_NUMBER = (pl.col("input_kind") == "file") & pl.col("input_value").is_not_null()
+_NOT_ITS_TEXT = "it is {input_value}, but its text is {raw_text!r}"
 _SPELLED = pl.col("raw_text").str.extract(r"^\s*(?:[\w.]+\()?([^()\s]+)\)?\s*$").cast(pl.Float64, strict=False)
 
 
@@ -30,9 +34,11 @@ def unequal(left: pl.Expr, right: pl.Expr) -> pl.Expr:
     return left.ne_missing(right) & ~is_close.fill_null(False)
 
 
-def input_place(lineage: pl.DataFrame, result_id: str, column: str) -> tuple[str | None, int | None]:
+def input_place(
+    lineage: pl.DataFrame, result_id: str, column: str, key: str = "result_id"
+) -> tuple[str | None, int | None]:
     """The first line that a value is read from, through any columns that it is computed from."""
-    own = lineage.filter(pl.col("result_id").eq_missing(result_id))
+    own = lineage.filter(pl.col(key).eq_missing(result_id))
     rows = own.select("column_name", "input_name", "path", "line").rows()
     columns = [column]
     for name in columns:
@@ -47,13 +53,29 @@ def input_place(lineage: pl.DataFrame, result_id: str, column: str) -> tuple[str
 def check_consistency(published: Published, verification: Verification) -> None:
     checks = _Checks(published.tables, verification)
     checks.values_follow_from_inputs()
+    checks.declared_texts_follow_from_inputs()
     checks.system_numbers_follow_from_inputs()
     checks.inputs_follow_from_text()
+    checks.details_follow_from_text()
     checks.rows_name_listed_files()
     for name, entry in published.rounds.items():
         for table in (RESULTS, SOURCE_FILES):
             wrong = published.rows(table.name, name).filter(pl.col("source_commit").ne_missing(entry.commit))
             checks.flag(table, wrong, "source_commit", "it is {source_commit}, which is not the manifest's commit")
+
+
+def check_point_consistency(tables: Tables, commits: Sequence[str | None], verification: Verification) -> None:
+    """The same for the points of Endpoints' curves. ``commits`` are those of its branches."""
+    checks = _Checks(tables, verification, CURVE_POINTS, CURVE_LINEAGE, TRACED_POINT_COLUMNS)
+    checks.values_follow_from_inputs()
+    checks.inputs_follow_from_text()
+    cited = tables[CURVE_LINEAGE.name].drop_nulls(["path", "line"])
+    unlisted = cited.join(tables[CURVE_FILES.name], on="path", how="anti")
+    checks.flag(CURVE_LINEAGE, unlisted, "path", "curve_files has no such file")
+    for table in (CURVES, CURVE_POINTS, CURVE_FILES):
+        is_pinned = pl.any_horizontal(pl.col("source_commit").eq_missing(commit) for commit in commits)
+        wrong = tables[table.name].filter(~is_pinned)
+        checks.flag(table, wrong, "source_commit", "it is {source_commit}, which is no commit in the manifest")
 
 
 def check_primary_rows(results: pl.DataFrame, result_ids: list[str], verification: Verification) -> None:
@@ -69,44 +91,59 @@ def check_primary_rows(results: pl.DataFrame, result_ids: list[str], verificatio
 class _Checks:
     tables: Tables
     verification: Verification
+    traced: Table = RESULTS
+    """The table whose ``numbers`` have their inputs in ``lineage``."""
+    lineage: Table = LINEAGE
+    numbers: Sequence[str] = tuple(NUMERIC_COLUMNS)
+
+    @property
+    def key(self) -> str:
+        return self.traced.key[0]
+
+    @property
+    def cell(self) -> list[str]:
+        return [self.key, "column_name"]
 
     def flag(self, table: Table, rows: pl.DataFrame, column: str | None, message: str) -> None:
-        """``message`` is a template over a row. In ``results``, no ``column`` means the row's ``column_name``."""
+        """``message`` is a template over a row. In ``traced``, no ``column`` means the row's ``column_name``."""
 
         def describe(row: dict[str, Any]) -> Discrepancy:
             problem = in_row(table, row, column or row["column_name"], message.format_map(row))
-            if table is RESULTS and column is None:
-                path, line = input_place(self.tables["lineage"], row["result_id"], row["column_name"])
+            if column is None:
+                path, line = input_place(self.tables[self.lineage.name], row[self.key], row["column_name"], self.key)
                 return replace(problem, path=path, line=line)
             return problem
 
         self.verification.add_each(rows, describe)
 
     def values_follow_from_inputs(self) -> None:
-        results, lineage = self.tables["results"], self.tables["lineage"]
+        results, lineage = self.tables[self.traced.name], self.tables[self.lineage.name]
         values = (
-            results.select("result_id", pl.col(NUMERIC_COLUMNS).cast(pl.Float64))
-            .unpivot(index="result_id", variable_name="column_name")
+            results.select(self.key, pl.col(self.numbers).cast(pl.Float64))
+            .unpivot(index=self.key, variable_name="column_name")
             .drop_nulls("value")
         )
-        computed = self._evaluate(lineage.filter(pl.col("column_name").is_in(NUMERIC_COLUMNS)))
-        both = values.join(computed, on=_VALUE, how="full", coalesce=True).sort(_VALUE)
-        both = both.with_columns(round=RESULT.struct["round"])
+        computed = self._evaluate(lineage.filter(pl.col("column_name").is_in(self.numbers)))
+        both = values.join(computed, on=self.cell, how="full", coalesce=True).sort(self.cell)
+        if self.traced is RESULTS:
+            both = both.with_columns(round=RESULT.struct["round"])
         self.verification.checked[FROM_LINEAGE] += both.height
         value, expected = pl.col("value"), pl.col("computed")
         wrong = both.filter(pl.when("is_read").then(value.ne_missing(expected)).otherwise(unequal(value, expected)))
         self.flag(
-            RESULTS, wrong.filter(pl.col("computed").is_null()), None, "it is {value}, and its lineage gives none"
+            self.traced, wrong.filter(pl.col("computed").is_null()), None, "it is {value}, and its lineage gives none"
         )
-        self.flag(RESULTS, wrong.drop_nulls("computed"), None, "it is {value}, but its lineage gives {computed}")
+        self.flag(self.traced, wrong.drop_nulls("computed"), None, "it is {value}, but its lineage gives {computed}")
 
         # source_line's input stands for the score's line, not for the score.
         copied = lineage.filter(pl.col("input_kind") == "column", pl.col("column_name") != "source_line").join(
-            values, left_on=["result_id", "input_name"], right_on=_VALUE, how="left"
+            values, left_on=[self.key, "input_name"], right_on=self.cell, how="left"
         )
         wrong = copied.filter(pl.col("input_value").ne_missing(pl.col("value")))
-        self.flag(LINEAGE, wrong, "input_value", "it is {input_value}, but the result's {input_name} is {value}")
+        self.flag(self.lineage, wrong, "input_value", "it is {input_value}, but the result's {input_name} is {value}")
 
+    def declared_texts_follow_from_inputs(self) -> None:
+        results, lineage = self.tables["results"], self.tables["lineage"]
         for column, declared in _AS_DECLARED.items():
             as_read = lineage.filter(pl.col("column_name") == column, pl.col("input_kind") == "file")
             if column == "precision":  # A configuration's setting may stand before the declared text.
@@ -133,11 +170,11 @@ class _Checks:
     def _evaluate(self, lineage: pl.DataFrame) -> pl.DataFrame:
         """Input 0's row says which formula, if any, gives the value."""
         first = lineage.filter(pl.col("input_index") == 0)
-        parts = [first.filter(pl.col("formula").is_null()).select(*_VALUE, computed="input_value", is_read=True)]
+        parts = [first.filter(pl.col("formula").is_null()).select(*self.cell, computed="input_value", is_read=True)]
         for (text,), rows in first.drop_nulls("formula").partition_by("formula", as_dict=True).items():
-            if (computed := self._run(text, rows.select(_VALUE), lineage)) is None:
+            if (computed := self._run(text, rows.select(self.cell), lineage)) is None:
                 self.flag(
-                    LINEAGE, rows, "formula", "{formula!r:.200} is not arithmetic over its inputs, and is not run"
+                    self.lineage, rows, "formula", "{formula!r:.200} is not arithmetic over its inputs, and is not run"
                 )
             else:
                 parts.append(computed)
@@ -148,28 +185,28 @@ class _Checks:
             return None
         inputs = lineage.filter(pl.col("formula") == text)
         for name, column in formula.inputs.items():
-            if name in RESULTS.column_names and name not in NUMERIC_COLUMNS:
-                given, on = self.tables["results"].select("result_id", pl.col(name).alias(column)), _VALUE[:1]
+            if name in self.traced.column_names and name not in self.numbers:
+                given, on = self.tables[self.traced.name].select(self.key, pl.col(name).alias(column)), [self.key]
             else:
-                named = inputs.filter(pl.col("input_name") == name).unique(_VALUE, keep="first")
-                given, on = named.select(*_VALUE, pl.col("input_value").alias(column)), _VALUE
+                named = inputs.filter(pl.col("input_name") == name).unique(self.cell, keep="first")
+                given, on = named.select(*self.cell, pl.col("input_value").alias(column)), self.cell
             values = values.join(given, on=on, how="left")
         try:
-            return values.with_columns(computed=formula.expression).select(*_VALUE, "computed", is_read=False)
+            return values.with_columns(computed=formula.expression).select(*self.cell, "computed", is_read=False)
         except pl.exceptions.PolarsError:
             return None
 
     def inputs_follow_from_text(self) -> None:
-        read = self.tables["lineage"].filter(pl.col("input_kind") == "file").drop_nulls("input_value")
-        message = "it is {input_value}, but its text is {raw_text!r}"
-        plain = read.filter(pl.col("note").is_null())
-        self.flag(LINEAGE, plain.filter(pl.col("input_value").ne_missing(_SPELLED)), "input_value", message)
+        plain = self.tables[self.lineage.name].filter(_IS_READ_NUMBER, pl.col("note").is_null())
+        self.flag(self.lineage, plain.filter(pl.col("input_value").ne_missing(_SPELLED)), "input_value", _NOT_ITS_TEXT)
 
+    def details_follow_from_text(self) -> None:
+        read = self.tables["lineage"].filter(_IS_READ_NUMBER)
         clock = pl.col("raw_text").str.strip_chars().str.to_datetime("%m-%d-%Y %H:%M:%S%.f", strict=False)
         start = pl.col("time").filter(pl.col("input_name") == "power_begin").first().over(_VALUE)
         stamps = read.filter(pl.col("input_name").is_in(["power_begin", "power_end"])).with_columns(time=clock)
         seconds = (pl.col("time") - start).dt.total_microseconds() / 1e6
-        self.flag(LINEAGE, stamps.filter(unequal(pl.col("input_value"), seconds)), "input_value", message)
+        self.flag(LINEAGE, stamps.filter(unequal(pl.col("input_value"), seconds)), "input_value", _NOT_ITS_TEXT)
 
         wrong = self.tables["latencies"].filter(unequal(pl.col("latency_ms"), _SPELLED / 1e6))
         self.flag(LATENCIES, wrong, "latency_ms", "it is {latency_ms}, but its text is {raw_text!r} nanoseconds")

@@ -8,9 +8,9 @@ from inferledger.audit.verification.published import Published
 from inferledger.catalog.round_history import rule_changes
 from inferledger.derived import derived_tables
 from inferledger.errors import DamagedReleaseError, PrunedReleaseError
-from inferledger.release.changes import REPAIR, changes_between, covered_tables, row_key
+from inferledger.release.changes import EVERY_COMPARED_TABLE, REPAIR, changes_between, covered_tables, row_key
 from inferledger.release.dataset import Release
-from inferledger.schema import CHANGES, COMPARED_TABLES, DERIVED_TABLES
+from inferledger.schema import CHANGES, DERIVED_TABLES
 from inferledger.schema.frames import empty
 from inferledger.schema.ids import WHOLE_ROW
 
@@ -54,8 +54,8 @@ def check_changes(release: Release, published: Published, verification: Verifica
                     f"The earlier rows of {name}: changes says that the parent had lost them."
                 )
             old = {table.name: parent.stored_rows(table) for table in covered if table.name not in repaired}
-            new = {table.name: published.tables[table.name] for table in covered}
-            expected = changes_between(old, new, parent.manifest.rounds, release.manifest.rounds)
+            new = {table.name: published.tables[table.name] for table in covered if table.name in published.tables}
+            expected = changes_between(old, new, parent.manifest.parts, release.manifest.parts)
             is_repair = pl.col("table_name").is_in(list(repaired))
             expected = expected.with_columns(cause=pl.when(is_repair).then(pl.lit(REPAIR)).otherwise("cause"))
     except PrunedReleaseError:
@@ -76,7 +76,7 @@ def _without_null_members(changes: pl.DataFrame) -> pl.DataFrame:
 
 
 def _check_new_side(published: Published, verification: Verification) -> None:
-    for table in COMPARED_TABLES:
+    for table in (table for table in EVERY_COMPARED_TABLE if table.name in published.tables):
         changes = published.tables[CHANGES.name].filter(table_name=table.name)
         rows = published.tables[table.name].with_columns(row_key(table)).join(changes, on="row_key", how="semi")
         cells = rows.cast(pl.String).with_columns(pl.lit("present").alias(WHOLE_ROW))

@@ -1,15 +1,27 @@
 """Published formulas as Polars expressions. They come from a file that anyone may have written."""
 
+from itertools import accumulate
 from typing import NamedTuple
 
 import polars as pl
 import sqlglot
 from sqlglot import exp
 
-_LONGEST = 2000
+_LONGEST = 20_000
+_MOST_NODES = 2000
 _DEEPEST = 20
 _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Neg, exp.Paren, exp.Column, exp.Identifier)
-_FUNCTIONS = (exp.Abs, exp.Cast, exp.Coalesce, exp.Greatest, exp.Least, exp.Nullif, exp.SplitPart, exp.Substring)
+_FUNCTIONS = (
+    exp.Abs,
+    exp.Cast,
+    exp.Coalesce,
+    exp.Greatest,
+    exp.Least,
+    exp.Nullif,
+    exp.Round,
+    exp.SplitPart,
+    exp.Substring,
+)
 
 
 class Formula(NamedTuple):
@@ -20,12 +32,14 @@ class Formula(NamedTuple):
 
 def parse_formula(text: str) -> Formula | None:
     """None unless it is arithmetic over named inputs. Polars' SQL can also read files, so nothing else reaches it."""
-    if len(text) > _LONGEST or text.count("(") > _DEEPEST or ";" in text:
+    depths = accumulate((character == "(") - (character == ")") for character in text)
+    if len(text) > _LONGEST or max(depths, default=0) > _DEEPEST or ";" in text:
         return None
     inputs: dict[str, str] = {}
     try:
         tree = sqlglot.condition(text)
-        if not all(map(_is_allowed, tree.walk())):
+        nodes = list(tree.walk())
+        if len(nodes) > _MOST_NODES or not all(map(_is_allowed, nodes)):
             return None
         for name in tree.find_all(exp.Identifier):
             name.set("this", inputs.setdefault(name.name, f"input_{len(inputs)}"))

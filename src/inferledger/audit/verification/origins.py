@@ -12,6 +12,7 @@ from inferledger.build.settings import default_cache
 from inferledger.errors import DamagedReleaseError, InferledgerError, SourceError
 from inferledger.release import kept_sources
 from inferledger.release.local_facts import with_local_facts
+from inferledger.release.manifest import RoundEntry
 from inferledger.schema.ids import ResultId
 from inferledger.sources import Blob, Tree, blob_id, locate, open_source
 from inferledger.sources.folder import FolderSource
@@ -50,18 +51,14 @@ class OpenedRound(NamedTuple):
 
 
 class CopiedTree(Tree):
-    """A round as far as its published rows list it. Findings name the paths that were seen and not read."""
+    """A source as far as published rows list it: the files that were read, and the paths that were only seen."""
 
-    def __init__(self, published: Published, round_name: str, read: CopyReader) -> None:
-        files = published.rows("source_files", round_name).drop_nulls(["path", "sha256"])
-        findings = published.rows("findings", round_name)
-        unread = findings.filter(pl.col("code").is_in(_UNREAD_FILES))["path"].drop_nulls()
-        unreadable = findings.filter(pl.col("code") == "result_unreadable")["result_id"].drop_nulls()
-        self._hashes: dict[str, str] = dict(files.select("path", "sha256").rows())
+    def __init__(self, files: pl.DataFrame, unread: Iterable[str], read: CopyReader) -> None:
+        self._hashes: dict[str, str] = dict(files.select("path", "sha256").drop_nulls().rows())
         self._read = read
         self._ids: dict[str, str] = {}
         self._paths_by_id: dict[str, str] = {}
-        self.paths = sorted({*self._hashes, *unread, *(f"{ResultId.parse(name).result_dir}/-" for name in unreadable)})
+        self.paths = sorted({*self._hashes, *unread})
 
     def blob_ids(self, paths: Iterable[str]) -> dict[str, str]:
         return {path: self._ids.get(path) or self._identify(path) for path in paths}
@@ -86,6 +83,18 @@ class CopiedTree(Tree):
         return blob
 
 
+def unread_paths(findings: pl.DataFrame) -> list[str]:
+    return findings.filter(pl.col("code").is_in(_UNREAD_FILES))["path"].drop_nulls().to_list()
+
+
+def listing_of(published: Published, round_name: str) -> tuple[pl.DataFrame, list[str]]:
+    """A round's rows of ``source_files``, and the paths that its findings say were seen and not read."""
+    findings = published.rows("findings", round_name)
+    unreadable = findings.filter(pl.col("code") == "result_unreadable")["result_id"].drop_nulls()
+    directories = (f"{ResultId.parse(name).result_dir}/-" for name in unreadable)
+    return published.rows("source_files", round_name), [*unread_paths(findings), *directories]
+
+
 def open_repository(location: str, commit: str | None, cache: Path) -> OpenedRound:
     source = open_source(location, cache)
     if isinstance(source, FolderSource):
@@ -95,8 +104,14 @@ def open_repository(location: str, commit: str | None, cache: Path) -> OpenedRou
 
 
 def open_round(published: Published, round_name: str, store: Store, locations: Locations) -> OpenedRound:
-    """The place that the user named; else the recorded location; else the dataset's own copies, which prove less."""
     entry = with_local_facts(store, round_name, published.rounds[round_name])
+    return open_files(round_name, entry, *listing_of(published, round_name), store, locations)
+
+
+def open_files(
+    round_name: str, entry: RoundEntry, files: pl.DataFrame, unread: Iterable[str], store: Store, locations: Locations
+) -> OpenedRound:
+    """The place that the user named; else the recorded location; else the dataset's own copies, which prove less."""
     is_kept = _is_hash(entry.inputs_digest) and kept_sources.has_all(store, entry.inputs_digest or "")
     places: list[Callable[[], str]] = []
     if locations.names(round_name):
@@ -109,14 +124,14 @@ def open_round(published: Published, round_name: str, store: Store, locations: L
     for place in places:
         try:
             opened = open_repository(place(), entry.commit, locations.cache)
-            lacking = _fetch_listed(opened.tree, published, round_name)
+            lacking = _fetch_listed(opened.tree, files)
             if not lacking or insists or not is_kept:
                 return opened
             failures.append(f"{opened.description} lacks {len(lacking)} files.")
         except InferledgerError as error:
             failures.append(str(error))
     if is_kept and not insists:
-        tree = CopiedTree(published, round_name, lambda _, digest: _read_kept(store, digest))
+        tree = CopiedTree(files, unread, lambda _, digest: _read_kept(store, digest))
         return OpenedRound(tree, "the copies kept in the dataset" + "".join(f" ({why})" for why in failures[-1:]))
     if is_kept:
         failures.append("Without --source and --repo, the copies kept in the dataset are used.")
@@ -125,8 +140,8 @@ def open_round(published: Published, round_name: str, store: Store, locations: L
     raise SourceError(" ".join(failures))
 
 
-def _fetch_listed(tree: Tree, published: Published, round_name: str) -> frozenset[str]:
-    listed = set(published.rows("source_files", round_name)["path"]).intersection(tree.paths)
+def _fetch_listed(tree: Tree, files: pl.DataFrame) -> frozenset[str]:
+    listed = set(files["path"]).intersection(tree.paths)
     return tree.fetch(set(tree.blob_ids(listed).values()))
 
 

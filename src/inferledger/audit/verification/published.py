@@ -11,7 +11,7 @@ from inferledger.audit.verification.versions import commit_that_made, first_colu
 from inferledger.build.versions import is_outdated
 from inferledger.release.changes import row_key
 from inferledger.release.manifest import Manifest, RoundEntry
-from inferledger.rounds import is_round
+from inferledger.rounds import ENDPOINTS, is_round
 from inferledger.schema import ROUND_TABLES, Table
 from inferledger.schema.frames import Tables, empty, polars_schema, with_declared_columns
 from inferledger.schema.ids import ResultId
@@ -33,6 +33,12 @@ class Published:
         built = {name: entry for name, entry in entries if entry.inputs_digest and is_round(name)}
         return {name: entry for name, entry in built.items() if self.result_dirs(name) != []}
 
+    @property
+    def parts(self) -> dict[str, RoundEntry]:
+        """With Endpoints, if it should have rows here."""
+        entry = self.manifest.endpoints
+        return self.rounds | ({ENDPOINTS: entry} if entry and entry.inputs_digest and self.result_ids is None else {})
+
     def result_dirs(self, round_name: str) -> list[str] | None:
         if self.result_ids is None:
             return None
@@ -43,8 +49,8 @@ class Published:
 
     def other_version(self, round_name: str | None = None) -> str | None:
         """What made the round, or else any round, if that was not today's code and catalog."""
-        entry = self.manifest.rounds.get(round_name or "")
-        for each in [entry] if entry else self.rounds.values():
+        entry = self.manifest.parts.get(round_name or "")
+        for each in [entry] if entry else self.parts.values():
             if is_outdated(each):
                 commit = commit_that_made(each)
                 hashes = f"code {each.code_version} and catalog {each.catalog_version}"
@@ -52,7 +58,7 @@ class Published:
         return None
 
     def made_by(self) -> dict[str, str | None]:
-        return {name: commit_that_made(entry) for name, entry in self.rounds.items()}
+        return {name: commit_that_made(entry) for name, entry in self.parts.items()}
 
     def kind_of_difference(self, round_name: str | None = None) -> Kind:
         return "differs" if self.other_version(round_name) else "mismatch"

@@ -7,7 +7,7 @@ import json
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from inferledger.audit.verification.published import Published
 from inferledger.harness.power import read_columns
 from inferledger.harness.text import decode, to_utf8, without_holes
 from inferledger.release.manifest import sha256
-from inferledger.schema import ACCURACY, COMPLIANCE, LATENCIES, LINEAGE, SOURCE_FILES
+from inferledger.schema import ACCURACY, COMPLIANCE, LATENCIES, LINEAGE, SOURCE_FILES, Table
 from inferledger.sources import Tree
 
 _JSON_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
@@ -44,8 +44,19 @@ class _Claim(NamedTuple):
 
 
 def check_sources(published: Published, round_name: str, tree: Tree, verification: Verification) -> bool:
-    """Check each file's hashes, and find each value on its line. False if a file was out of reach."""
-    files = published.rows("source_files", round_name).to_dicts()
+    tables = {table: published.rows(table.name, round_name) for table in (LINEAGE, LATENCIES, ACCURACY, COMPLIANCE)}
+    return check_claims(SOURCE_FILES, published.rows(SOURCE_FILES.name, round_name), tables, tree, verification)
+
+
+def check_claims(
+    files_table: Table,
+    listed: pl.DataFrame,
+    tables: Mapping[Table, pl.DataFrame],
+    tree: Tree,
+    verification: Verification,
+) -> bool:
+    """Check each listed file's hashes, and find each value on its line. False if a file was out of reach."""
+    files = listed.to_dicts()
     ids = tree.blob_ids({file["path"] for file in files}.intersection(tree.paths))
     tree.fetch(set(ids.values()))
     by_blob: dict[str, list[dict[str, Any]]] = defaultdict(list)
@@ -53,9 +64,9 @@ def check_sources(published: Published, round_name: str, tree: Tree, verificatio
         if file["path"] in ids:
             by_blob[ids[file["path"]]].append(file)
         else:
-            verification.add(in_row(SOURCE_FILES, file, "path", "the source has no such file"))
+            verification.add(in_row(files_table, file, "path", "the source has no such file"))
 
-    rows = _claiming_rows(published, round_name, ids)
+    rows = _claiming_rows(tables, ids)
     claims: dict[str, set[_Claim]] = defaultdict(set)
     for frame in rows.values():
         for blob, *fields in frame.select("blob", *_Claim._fields).unique().iter_rows():
@@ -66,14 +77,14 @@ def check_sources(published: Published, round_name: str, tree: Tree, verificatio
             is_whole = False
             reason = "no intact copy has this hash" if isinstance(tree, CopiedTree) else "the source lacks the content"
             for file in by_blob[blob.id]:
-                verification.add(in_row(SOURCE_FILES, file, "sha256", reason, "unchecked"))
+                verification.add(in_row(files_table, file, "sha256", reason, "unchecked"))
             continue
         actual = {"sha256": sha256(blob.data), "blob_id": blob.id, "size_bytes": len(blob.data)}
         for file in by_blob[blob.id]:
             verification.checked["source files against their hashes"] += 1
             if column := next((name for name, value in actual.items() if file[name] != value), None):
                 verification.add(
-                    in_row(SOURCE_FILES, file, column, f"it is {file[column]}, but the file's is {actual[column]}")
+                    in_row(files_table, file, column, f"it is {file[column]}, but the file's is {actual[column]}")
                 )
         if claims[blob.id]:
             lines = to_utf8(blob.data).split(b"\n")
@@ -83,26 +94,30 @@ def check_sources(published: Published, round_name: str, tree: Tree, verificatio
     return is_whole
 
 
-def _claiming_rows(published: Published, round_name: str, ids: dict[str, str]) -> dict[str, pl.DataFrame]:
-    """Each table's rows that point into a file, with the fields of their claims and the file's ``blob``."""
+def _claiming_rows(tables: Mapping[Table, pl.DataFrame], ids: dict[str, str]) -> dict[Table, pl.DataFrame]:
+    """Each table's rows that point into a file, with the fields of their claims and the file's ``blob``.
+
+    The first table is one of lineage.
+    """
+    lineage_table, *others = tables
     blobs = pl.DataFrame({"path": list(ids), "blob": list(ids.values())}, {"path": pl.String, "blob": pl.String})
     is_span = pl.when(pl.col("input_kind") == "span")
-    lineage = published.rows("lineage", round_name).with_columns(
+    lineage = tables[lineage_table].with_columns(
         span_name=is_span.then("input_name"), span_value=is_span.then("input_value"), span_note=is_span.then("note")
     )
-    rows = {"lineage": lineage}
-    for table in (LATENCIES, ACCURACY, COMPLIANCE):
-        own = published.rows(table.name, round_name).rename({"source_path": "path", "source_line": "line"})
-        rows[table.name] = pl.concat([own, lineage.select(_Claim._fields).clear()], how="diagonal")
-    return {name: frame.drop_nulls("line").join(blobs, on="path") for name, frame in rows.items()}
+    rows = {lineage_table: lineage}
+    for table in others:
+        own = tables[table].rename({"source_path": "path", "source_line": "line"})
+        rows[table] = pl.concat([own, lineage.select(_Claim._fields).clear()], how="diagonal")
+    return {table: frame.drop_nulls("line").join(blobs, on="path") for table, frame in rows.items()}
 
 
-def _report(rows: dict[str, pl.DataFrame], wrong: Sequence[tuple[object, ...]], verification: Verification) -> None:
+def _report(rows: dict[Table, pl.DataFrame], wrong: Sequence[tuple[object, ...]], verification: Verification) -> None:
     on = ["blob", *_Claim._fields]
-    refuted = pl.DataFrame(wrong, {**rows["lineage"].select(on).schema, "why": pl.String}, orient="row")
-    for table in (LINEAGE, LATENCIES, ACCURACY, COMPLIANCE) if wrong else ():
+    for table, frame in rows.items() if wrong else ():
+        refuted = pl.DataFrame(wrong, {**frame.select(on).schema, "why": pl.String}, orient="row")
         verification.add_each(
-            rows[table.name].join(refuted, on=on, nulls_equal=True).sort(table.key),
+            frame.join(refuted, on=on, nulls_equal=True).sort(table.key),
             lambda row, table=table: in_row(table, row, "input_value" if row["span_name"] else "raw_text", row["why"]),  # type: ignore[misc]
         )
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from inferledger.audit.verification.consistency import check_consistency, check_primary_rows
+from inferledger.audit.verification.curves import check_curves
 from inferledger.audit.verification.derived_tables import check_changes, check_comparisons
 from inferledger.audit.verification.origins import CopiedTree, Locations, OpenedRound, open_round
 from inferledger.audit.verification.outcome import Discrepancy, Verification
@@ -12,7 +13,9 @@ from inferledger.audit.verification.release_files import check_chain, read_table
 from inferledger.audit.verification.source_lines import check_sources
 from inferledger.errors import SourceError
 from inferledger.release.dataset import Release
-from inferledger.schema import TABLES
+from inferledger.release.gate import counted_tables
+from inferledger.rounds import ENDPOINTS
+from inferledger.schema import ALL_TABLES, TABLES
 
 Progress = Callable[[str], None]
 
@@ -23,14 +26,22 @@ def verify_release(
     result_id: str | None = None,
     progress: Progress = lambda _: None,
 ) -> Verification:
-    """With no ``locations``, no source is read. ``Locations()`` stands for those that the release records."""
+    """With no ``locations``, no source is read. ``Locations()`` stands for those that the release records.
+
+    A ``result_id`` of ``endpoints`` stands for all of Endpoints' tables, and no others.
+    """
     subject = f"{result_id} in release {release.id}" if result_id else f"release {release.id}"
     verification = Verification(subject, release.id, release.manifest.synthetic, offline=locations is None)
     check_chain(release, verification)
     if (frames := read_tables(release, verification)) is None:
         return verification
-    published = admit(release.manifest, list(TABLES.values()), frames, verification)
+    declared = ALL_TABLES if ENDPOINTS in Published(release.manifest).parts else TABLES
+    published = admit(release.manifest, list(declared.values()), frames, verification)
     del frames
+    if result_id == ENDPOINTS:
+        verification.made_by = {ENDPOINTS: published.made_by()[ENDPOINTS]}
+        check_curves(published, release.dataset.store, locations, verification)
+        return verification
     if result_id:
         check_primary_rows(published.tables["results"], [result_id], verification)
         published = published.narrowed([result_id])
@@ -41,6 +52,8 @@ def verify_release(
     if locations:
         store = release.dataset.store
         check_rounds(published, lambda name: open_round(published, name, store, locations), verification, progress)
+    if ENDPOINTS in published.parts:
+        check_curves(published, release.dataset.store, locations, verification)
     if not result_id:
         check_comparisons(published, verification)
         check_changes(release, published, verification)
@@ -74,9 +87,10 @@ def check_rounds(
 
 
 def _check_counts(published: Published, verification: Verification) -> None:
-    for name, entry in published.manifest.rounds.items():
-        for table, count in (("results", entry.results), ("findings", entry.findings)):
-            if (found := published.rows(table, name).height) != count:
+    for name, entry in (published.manifest.rounds | published.parts).items():
+        for field, table in counted_tables(name).items():
+            rows = published.tables[table] if name == ENDPOINTS else published.rows(table, name)
+            if (found := rows.height) != (count := getattr(entry, field)):
                 verification.add(
                     Discrepancy("mismatch", f"it has {found} rows of {name}, not the manifest's {count}", name, table)
                 )
