@@ -12,6 +12,7 @@ import { TERMS } from "./terms.js";
 
 const PAGES = [
   ["overview", "Overview", "Home, with the news and the matrix of best results"],
+  ["trend", "Trends", "Progress and history over the rounds"],
   ["accelerators", "All accelerators", "The list"],
   ["versus", "Compare two accelerators", "Which is faster, one versus the other"],
   ["size", "Sizing: how many do I need?", "The size, price and cost of a fleet within a latency budget"],
