@@ -176,7 +176,7 @@ def test_costs_are_those_of_size(case, tmp_path):
 def test_an_accelerator_and_a_system_list_their_results(case):
     best = case.ask("rank", **LLAMA)[0]
     scenarios = [f"--scenario={name}" for name in case.results.filter(round="v6.0")["scenario"].unique().sort()]
-    cells = case.ask("matrix", *(option for option in scenarios if "Stream" not in option))
+    cells = case.ask("matrix", *scenarios)
     rows = case.page.open(view="accelerator", name=best["accelerator"]).rows("#standing")
     own = [cell["result_id"] for cell in cells if cell["accelerator"] == best["accelerator"]]
     assert sorted(row["figures"][0][0] for row in rows) == sorted(own)
