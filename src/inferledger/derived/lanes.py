@@ -5,8 +5,10 @@ from typing import Any
 
 import polars as pl
 
+from inferledger.catalog.benchmarks import benchmark_for
 from inferledger.catalog.tasks import tasks
 from inferledger.derived.dimensions import extent, joined_by_commas
+from inferledger.rounds import round_number
 from inferledger.schema.dimensions import LANES
 from inferledger.schema.frames import empty
 
@@ -82,4 +84,14 @@ def _title(lane: Row) -> str:
         measure = f"estimated {statistic.removesuffix('_estimate')} latency in {unit}"
     else:
         measure = f"{statistic} latency in {unit}"
-    return f"{_with_remarks(lane, lane['accuracy_tiers'])}, {lane['scenario']}, {lane['division']} division, {measure}"
+    work = _with_remarks(lane, lane["accuracy_tiers"])
+    if data_set := _former_data_set(lane):
+        work += f" on {data_set}"
+    return f"{work}, {lane['scenario']}, {lane['division']} division, {measure}"
+
+
+def _former_data_set(lane: Row) -> str | None:
+    """The lane's data set, if its benchmark has since moved to another."""
+    data_sets = benchmark_for(lane["last_round"], lane["benchmark"]).facts.data_sets
+    so_far = [name for since, name in data_sets.items() if round_number(since) <= round_number(lane["last_round"])]
+    return so_far[-1] if 0 < len(so_far) < len(data_sets) else None
