@@ -33,10 +33,12 @@ export const controls = (...fields) => element("div.controls", {}, fields);
 /** Keeps in the address whether this <details> is open. `name` must be the only one of its kind in the view. */
 export function keptOpen(name, details) {
   const kept = setting("open", name);
-  details.open = kept.get() === "yes";
+  let wasOpen = kept.get() === "yes";
+  details.open = wasOpen;
+  // The event also follows the line above, and may come when the address is already another view's.
   details.ontoggle = () => {
-    const isNews = details.open !== (kept.get() === "yes");
-    if (isNews && details.isConnected) kept.set(details.open && "yes");
+    if (details.open !== wasOpen && details.isConnected) kept.set(details.open && "yes");
+    wasOpen = details.open;
   };
   return details;
 }
