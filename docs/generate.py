@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from inferledger.catalog.findings import finding_kinds
-from inferledger.schema import TABLES, Column
+from inferledger.schema import ALL_TABLES, Column
 from inferledger.schema.history_tables import HISTORY_TABLES
 from inferledger_cli.main import cli
 from inferledger_expectations.curves import CURVE_RULES
@@ -27,7 +27,7 @@ def _meaning(column: Column) -> str:
 
 
 def dictionary() -> Iterator[str]:
-    for table in (*TABLES.values(), *HISTORY_TABLES):
+    for table in (*ALL_TABLES.values(), *HISTORY_TABLES):
         yield f"## {table.name}\n\n{table.description}\n\nKey: {', '.join(f'`{name}`' for name in table.key)}.\n"
         yield _table(
             ["Column", "Type", "Unit", "Meaning"],

@@ -46,6 +46,7 @@ jobs:
         continue-on-error: true
         env:
           GITHUB_TOKEN: ${{ github.token }}
+          INFERLEDGER_ENDPOINTS: ${{ vars.PUBLISH_ENDPOINTS }}
       - run: make site-export
         env:
           SITE_URL: ${{ steps.pages.outputs.base_url }}

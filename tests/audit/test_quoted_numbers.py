@@ -10,6 +10,7 @@ class _Release:
     """One round's tables, without a dataset around them."""
 
     def __init__(self, tables):
+        self.stored_names = list(tables)
         self.scan = lambda name: tables[name].lazy()
 
 

@@ -57,6 +57,7 @@ def test_a_cohort_makes_one_release_and_a_withdrawal_shows_in_diff(upstream, dat
     assert f"endpoints cohort 2026-11-C0: {older} -> {withdrawal}" in said
     assert f"endpoints curves: 1 removed (cause: source)\n    {SECOND.curve_id}\n" in said
     assert "endpoints curve_points: 7 removed" in said
+    assert f"removed {SECOND.curve_id}/r48" in run("lineage", f"{SECOND.curve_id}/r48", *place, code=2).stderr
     assert "endpoints curves: 2 added" in run("diff", 1, 4, *place).stdout
     assert "PASSED" in run("verify", *place).stdout
 

@@ -45,7 +45,8 @@ def running():
 
 
 @pytest.mark.parametrize(
-    ("trigger", "also"), [("", set()), ("sensor", {"upstream_changes"}), ("schedule", {"upstream_daily"})]
+    ("trigger", "also"),
+    [("", set()), ("sensor", {"upstream_changes"}), ("schedule", {"upstream_daily", "endpoints_daily"})],
 )
 def test_nothing_contacts_the_source_unless_it_is_switched_on(upstream, monkeypatch, trigger, also):
     monkeypatch.setenv("INFERLEDGER_TRIGGER", trigger)

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 from polars.testing import assert_frame_equal
 
-from inferledger.schema import TABLES
+from inferledger.schema import ALL_TABLES
 from support.cli import run
 
 
@@ -19,7 +19,7 @@ class Lake:
         assert self.table("inferledger_release", at)["release_id"].to_list() == [release.id]
         for name in release.table_names:
             expected = release.table(name)
-            key = TABLES[name].key if name in TABLES else expected.columns[0]
+            key = ALL_TABLES[name].key if name in ALL_TABLES else expected.columns[0]
             found = self.table(name, at).select(expected.columns)
             assert_frame_equal(found.sort(key), expected.sort(key), check_exact=True)
 

@@ -9,7 +9,7 @@ import polars as pl
 from inferledger.release.dataset import Dataset
 from inferledger.release.manifest import FileEntry, seal, sha256, unsealed_id
 from inferledger.release.parquet import to_parquet
-from inferledger.schema import TABLES, Column, Table
+from inferledger.schema import ALL_TABLES, Column, Table
 
 _TYPES = {pl.String: "string", pl.Int64: "int64", pl.Float64: "float64", pl.Boolean: "bool"}
 _TYPES[pl.Datetime("us", "UTC")] = "timestamp"
@@ -46,7 +46,7 @@ def republish(folder, *, synthetic=None, **frames):
 
 
 def _declaration(name, frame):
-    table = TABLES.get(name) or Table(name, "A later table.", (frame.columns[0],), ())
+    table = ALL_TABLES.get(name) or Table(name, "A later table.", (frame.columns[0],), ())
     known = {column.name: column.description for column in table.columns}
     columns = [
         Column(c, _TYPES[kind], known.get(c, "A later column, it's {{ new }}.")) for c, kind in frame.schema.items()

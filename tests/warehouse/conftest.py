@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from inferledger.schema import TABLES
+from inferledger.schema import ALL_TABLES
 from support.cli import run
 from support.histories import four_releases
 from support.postgres import PostgresServer
@@ -27,7 +27,7 @@ class Warehouse:
         assert self.value(f"SELECT release_id FROM {prefix}inferledger_release") == release.id
         for name in release.table_names:
             expected = release.table(name)
-            key = TABLES[name].key if name in TABLES else expected.columns[0]
+            key = ALL_TABLES[name].key if name in ALL_TABLES else expected.columns[0]
             found = self.frame(f"SELECT {', '.join(expected.columns)} FROM {prefix}{name}")
             assert_frame_equal(found.sort(key), expected.sort(key), check_exact=True)
 

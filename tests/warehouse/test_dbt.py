@@ -2,7 +2,7 @@ import jinja2
 import polars as pl
 import yaml
 
-from inferledger.schema import TABLES
+from inferledger.schema import ALL_TABLES
 from support.cli import run
 from support.releases import republish
 
@@ -37,8 +37,8 @@ def failures(duck, tables):
 
 def test_every_table_and_column_is_described(demo_dataset):
     tables = {table["name"]: table for table in source(demo_dataset)["tables"]}
-    assert list(tables) == [*TABLES, "inferledger_release"]
-    for name, table in TABLES.items():
+    assert list(tables) == [*ALL_TABLES, "inferledger_release"]
+    for name, table in ALL_TABLES.items():
         assert tables[name]["description"] == table.description
         assert [column["name"] for column in tables[name]["columns"] if column["description"]] == table.column_names
 

@@ -4,7 +4,7 @@ import sqlglot
 from sqlglot import exp
 
 import inferledger
-from inferledger.schema import TABLES
+from inferledger.schema import ALL_TABLES
 from support.cli import run
 from support.releases import republish
 
@@ -63,8 +63,8 @@ def test_the_other_scripts_parse_with_every_column_key_and_comment(demo_dataset,
     assert [s.sql() for s in statements if isinstance(s, exp.Command)] == []
     created = {s.find(exp.Table).name.lower(): s for s in statements if isinstance(s, exp.Create) and s.kind == "TABLE"}
     filled = {s.this.find(exp.Table).name.lower() for s in statements if isinstance(s, exp.Insert)}
-    assert filled == {*TABLES, "inferledger_release"}
-    for name, table in TABLES.items():
+    assert filled == {*ALL_TABLES, "inferledger_release"}
+    for name, table in ALL_TABLES.items():
         columns = created[name].find_all(exp.ColumnDef)
         comments = {column.name.lower(): column.find(exp.Literal).name for column in columns}
         assert list(comments) == table.column_names

@@ -15,7 +15,7 @@ from inferledger.build.settings import Settings
 from inferledger.errors import InferledgerError
 from inferledger.release.dataset import Dataset
 from inferledger.release.parquet import describe, to_parquet
-from inferledger.schema import RESULTS, TABLES
+from inferledger.schema import ALL_TABLES, RESULTS
 from inferledger.schema.history_tables import CHANGE_HISTORY
 from inferledger.warehouse import delta, iceberg
 from inferledger.warehouse.load import load_release, loaded_release
@@ -53,7 +53,7 @@ def s3(monkeypatch):
 @pytest.fixture
 def small(dataset):
     """Only two tables, since each costs a commit."""
-    republish(dataset, **{name: None for name in TABLES if name not in ("results", "changes")})
+    republish(dataset, **{name: None for name in ALL_TABLES if name not in ("results", "changes")})
     return dataset
 
 
@@ -116,7 +116,7 @@ def test_a_release_that_an_earlier_version_loaded_gains_todays_columns(lake, sma
 
 @pytest.mark.parametrize("at", ["change_history", "inferledger_release"])
 def test_the_next_load_finishes_a_killed_one(lake, four, monkeypatch, at):
-    first = republish(four, **{name: None for name in TABLES if name not in ("results", "changes")})
+    first = republish(four, **{name: None for name in ALL_TABLES if name not in ("results", "changes")})
     lake.load(four)
     later = republish(four, results=first.table("results")[1:].with_columns(carbon=pl.lit(1.5)))
     kind = delta.DeltaLake if isinstance(lake, Delta) else iceberg.IcebergNamespace

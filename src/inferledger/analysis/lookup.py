@@ -131,7 +131,9 @@ def _removals(release: Release, text: str) -> str | None:
     for each in release.history():
         with suppress(DamagedReleaseError):
             removed = each.stored_rows(CHANGES).filter(
-                is_at_place | has_the_words, table_name="results", change_type="removed"
+                is_at_place | has_the_words,
+                pl.col("table_name").is_in(["results", "curve_points"]),
+                change_type="removed",
             )
             if removed.height:
                 others = f" and {removed.height - 1:,} more that match" if removed.height > 1 else ""

@@ -43,6 +43,7 @@ _UNITS = (
     _Unit(_SECOND, ("ms",), 3),
     _Unit(_SECOND, ("s",)),
     _Unit(r"w|watts?", ("W",)),
+    _Unit(r"kw", ("W",), 3),
     _Unit(r"kw", ("kW",)),
     _Unit(rf"{_TOKEN}/{_SECOND}/kw", ("tokens/s/kW",)),
     _Unit(rf"(?:j|joules?)(?:/(?:{_SAMPLE}|{_TOKEN}))?", ("J",)),
@@ -114,7 +115,7 @@ def _unpivoted(table: pl.LazyFrame, units: dict[str, str | None], column: str | 
 
 
 def _readings(text: str) -> list[_Reading]:
-    """There are two for a time in seconds, which some columns hold in milliseconds."""
+    """There are two for seconds and for kilowatts, which some columns hold in milliseconds and in watts."""
     parts = _NUMBER.fullmatch(_GROUP_MARK.sub("", text.strip()))
     if not parts:
         raise UsageError(f"{text!r} is not a number. Write it as it is quoted, such as 100282, 100,282.4 or 100.3k.")
