@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 
+import msgspec
 import pytest
 
 import inferledger
@@ -13,7 +14,7 @@ from inferledger.schema import CURVE_TABLES
 from inferledger.schema.curves import CURVE_POINTS
 from support.cli import run
 from support.corpus import corpus
-from support.curve_market import MARKUP, market_files, with_curves
+from support.curve_market import MARKUP, RACK, market_files, with_curves
 from support.releases import republish
 
 GPT = "gpt-oss-120b"
@@ -46,6 +47,7 @@ def test_the_real_curve_of_gpt_oss_at_100_tokens_per_user(demo_dataset, tmp_path
         "For gpt-oss-120b with at least 100 tokens/s per user, the most in total is 445,733 tokens/s, "
         "on Google's 72 x GB300 (in doubt) at 3,840 users, or 6,191 for each accelerator."
     )
+    assert "Left out 1 curve in another format" in run(*question).stdout
     # By its p90 TPOT the point at 192 users would do, but an agentic curve's axis is the end-to-end average.
     agentic = inferledger.curves(inferledger.open(real), model="Kimi K3", min_tokens_per_user=40)
     assert chosen(agentic.rows, "accelerator_count") == [("Azure", 80, 32)]
@@ -179,9 +181,21 @@ def test_a_wrong_question_is_refused(ask, choices, message):
 
 
 def test_a_dataset_without_curves_says_how_to_add_them(dataset, tmp_path):
-    without = shutil.copytree(dataset, tmp_path / "dataset", symlinks=True)
-    republish(without, **dict.fromkeys(table.name for table in CURVE_TABLES))
-    assert "inferledger build --endpoints" in run("curves", "--model", GPT, "--dataset", without, code=2).stderr
+    folder = shutil.copytree(dataset, tmp_path / "dataset", symlinks=True)
+    release = republish(folder, **dict.fromkeys(table.name for table in CURVE_TABLES))
+    assert "could not be built" in run("curves", "--dataset", folder, code=2).stderr
+    release.manifest = msgspec.structs.replace(release.manifest, endpoints=None)
+    with pytest.raises(UsageError, match="inferledger build --endpoints"):
+        inferledger.curves(release, model=GPT)
+
+
+def test_old_rows_and_a_private_source_are_said(demo_dataset, tmp_path):
+    release = inferledger.open(with_curves(demo_dataset, tmp_path / "dataset", RACK.documents()))
+    entry = msgspec.structs.replace(release.manifest.endpoints, status="failed", repository="our-runs")
+    release.manifest = msgspec.structs.replace(release.manifest, endpoints=entry)
+    notes = " ".join(inferledger.curves(release).notes)
+    assert "endpoints is unofficial" in notes
+    assert "endpoints is marked failed" in notes
 
 
 def test_tables_with_no_curve_lead_to_the_findings(demo_dataset, tmp_path):

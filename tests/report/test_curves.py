@@ -15,7 +15,7 @@ from support.cli import run
 from support.curve_market import MARKUP, NODE, RACK, market_files, with_curves
 from support.releases import republish
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report")]
 GPT = "gpt-oss-120b"
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from inferledger.analysis.official import unofficial_rounds
+from inferledger.analysis.official import unofficial_rounds, why_endpoints_unofficial
 from inferledger.catalog.findings import caveats_in_words
 from inferledger.release.dataset import Release
+from inferledger.rounds import ENDPOINTS
 
 NOT_VERIFIED = (
     "Ratios, costs and figures per accelerator or per sample are derived from the submitted logs, and are not "
@@ -22,14 +23,14 @@ class Background(str):
 
 
 def release_caveats(release: Release, rounds: Iterable[str]) -> Iterator[str]:
-    """What holds for every figure of these rounds."""
+    """What holds for every figure of these rounds, or of Endpoints."""
     if release.manifest.synthetic:
         yield "Synthetic data: every submitter, accelerator and number is made up."
     unofficial = unofficial_rounds(release)
     for name in dict.fromkeys(rounds):
-        if name in unofficial:
-            yield f"{name} is unofficial: {unofficial[name]}. Don't quote its figures as MLPerf results."
-        if (status := release.manifest.rounds[name].status) != "ok":
+        if doubt := why_endpoints_unofficial(release) if name == ENDPOINTS else unofficial.get(name):
+            yield f"{name} is unofficial: {doubt}. Don't quote its figures as MLPerf results."
+        if (status := release.manifest.parts[name].status) != "ok":
             yield f"{name} is marked {status} in this release, so its rows are those of an earlier build."
 
 

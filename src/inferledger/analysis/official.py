@@ -50,13 +50,13 @@ def unofficial_in_history(release: Release) -> dict[str, Unofficial]:
                 found.setdefault(name, Unofficial(each.id, reason))
             if is_whole:
                 judged |= {(name, entry.inputs_digest, entry.repository) for name, entry in entries.items()}
-        if doubt := _why_endpoints_unofficial(each):
+        if doubt := why_endpoints_unofficial(each):
             found.setdefault(ENDPOINTS, Unofficial(each.id, doubt))
         child = each
     return found
 
 
-def _why_endpoints_unofficial(release: Release) -> str | None:
+def why_endpoints_unofficial(release: Release) -> str | None:
     """Endpoints has no table of official results, so only its source's name and its submitters can tell."""
     entry, usual_name = release.manifest.endpoints, repository_name(ENDPOINTS)
     if entry is None or not entry.inputs_digest or usual_name in (entry.repository or "").lower():

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from inferledger.analysis.caveats import release_caveats
 from inferledger.analysis.curves.answer import hardware_of
 from inferledger.analysis.curves.points import (
     AXES,
@@ -15,11 +16,14 @@ from inferledger.analysis.curves.points import (
     WHAT_CURVES_ASSUME,
     best_first,
     comparisons_of,
+    curve_caveats,
     has_curves,
     read_points,
 )
+from inferledger.analysis.official import why_endpoints_unofficial
 from inferledger.release.dataset import Release
 from inferledger.report.blocks import Block
+from inferledger.rounds import ENDPOINTS
 from inferledger.schema.curves import CURVE_LINEAGE, CURVE_POINTS, TRACED_POINT_COLUMNS
 
 _PERMALINK_BASE = r"(?i)^(https?://.*?/blob/[^/]+/)"
@@ -28,12 +32,21 @@ _PERMALINK_BASE = r"(?i)^(https?://.*?/blob/[^/]+/)"
 def curve_blocks(release: Release) -> Iterator[tuple[str, Block]]:
     if not has_curves(release) or (points := best_first(read_points(release))).is_empty():
         return
-    yield "curves", _points_block(points)
+    yield "curves", _points_block(points) | {"source": _source(release)}
     lineage = release.table(CURVE_LINEAGE.name).sort(CURVE_LINEAGE.key)
     yield "curve-sources", {"lineage": lineage, "findings": release.table("curve_findings")}
 
 
-def _points_block(points: pl.DataFrame) -> Block:
+def _source(release: Release) -> Block:
+    said_everywhere = set(release_caveats(release, []))
+    return {
+        "repository": release.manifest.parts[ENDPOINTS].repository,
+        "is_official": why_endpoints_unofficial(release) is None,
+        "notes": [note for note in curve_caveats(release) if note not in said_everywhere],
+    }
+
+
+def _points_block(points: pl.DataFrame) -> dict[str, object]:
     """The models with the most curves come first, and the points with the most tokens/s."""
     shown = points.with_columns(
         is_paced=IS_PACED,

@@ -8,10 +8,12 @@ from typing import Any
 
 import polars as pl
 
-from inferledger.analysis.caveats import doubts
+from inferledger.analysis.caveats import doubts, release_caveats
+from inferledger.analysis.wording import counted
 from inferledger.catalog.short_names import short_names
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
+from inferledger.rounds import ENDPOINTS
 from inferledger.schema.curves import AGENTIC_BASIS, CURVE_POINTS, SINGLE_TURN_BASIS
 
 TOTAL = "tokens_per_second"
@@ -48,6 +50,11 @@ def read_points(release: Release) -> pl.DataFrame:
     ``accelerator_short_name`` and ``system_label`` are the names to print. The label has the result's id where a
     submitter gave two results one system name.
     """
+    if not has_curves(release) and release.manifest.endpoints:
+        raise UsageError(
+            f"Release {release.id} has no curves, since MLPerf Endpoints could not be built. "
+            "`inferledger build` tries again, and gives the reason."
+        )
     if not has_curves(release):
         raise UsageError(
             f"Release {release.id} has no curves, since MLPerf Endpoints is read only when you ask for it. "
@@ -70,6 +77,14 @@ def read_points(release: Release) -> pl.DataFrame:
     is_split = pl.col("comparison").n_unique().over("model") > 1
     phrases = [list(_cautions(point)) for point in points.with_columns(is_split=is_split).iter_rows(named=True)]
     return points.with_columns(cautions=pl.Series(phrases, dtype=pl.List(pl.String)))
+
+
+def curve_caveats(release: Release) -> Iterator[str]:
+    """What holds for every answer from this release's curves."""
+    yield from release_caveats(release, [ENDPOINTS])
+    unread = release.table("curve_findings").filter(code="curve_format_unread")["curve_id"].n_unique()
+    if unread:
+        yield f"Left out {counted(unread, 'curve')} in another format, of any model. See the table curve_findings."
 
 
 def known_accelerators(release: Release, points: pl.DataFrame) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from inferledger.analysis.budget import judged, speed_limit
-from inferledger.analysis.caveats import Background, release_caveats
+from inferledger.analysis.caveats import Background
 from inferledger.analysis.curves.answer import Curves, summary_of
 from inferledger.analysis.curves.points import (
     AXIS_MEANINGS,
@@ -17,6 +17,7 @@ from inferledger.analysis.curves.points import (
     WHAT_CURVES_ASSUME,
     best_first,
     comparisons_of,
+    curve_caveats,
     known_accelerators,
     read_points,
 )
@@ -64,7 +65,7 @@ def curves(
     rows = fast_enough.unique("curve_id", keep="first", maintain_order=True)
     misses = chosen.filter(qualifies=False).drop("qualifies", "excess", *_NEEDS)
 
-    notes = [*release_caveats(release, []), *_notes(of_model, column, rows)]
+    notes = [*curve_caveats(release), *_notes(of_model, column, rows)]
     rows, price_notes = _with_costs(rows, prices, known_accelerators(release, every_point))
     summary = summary_of(model, budget, load, column, rows=rows, misses=misses, fast_enough=fast_enough)
     return Curves(model, summary, rows, misses, [*notes, *price_notes, Background(WHAT_CURVES_ASSUME)])

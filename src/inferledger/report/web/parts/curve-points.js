@@ -49,7 +49,7 @@ export function cautionLines(point) {
 }
 
 /** What has to stand under a quotation of these points, which are of one model and version. */
-export function pointsCredit(points, notes) {
+export function pointsCredit(points, { notes, source }) {
   const [{ benchmark_version: version, model }] = points;
   const cited = new Set(
     points.map((point) => {
@@ -61,8 +61,9 @@ export function pointsCredit(points, notes) {
   );
   const { id, published, synthetic } = data.release;
   const closing = synthetic ? "Every figure is made up: these are not MLPerf results." : `† ${data.not_verified}`;
+  const what = source.is_official ? `MLPerf Endpoints ${version}` : "unofficial results, not verified by MLCommons";
   return {
-    source: `${synthetic ? "synthetic data" : `MLPerf Endpoints ${version}`}, ${model}. inferledger release ${id} of ${published}.`,
+    source: `${synthetic ? "synthetic data" : what}, ${model}, from ${source.repository}. inferledger release ${id} of ${published}.`,
     footnote: `${[...cited].join("; ")}. ${notes.review} ${closing}`,
   };
 }

@@ -32,7 +32,8 @@ function tipOf(point, columns) {
 }
 
 /** `points` compare with each other. `bests` are the table's rows, which get the labels. */
-export function curvesChart(points, bests, { across, height, heightTitle, speed, isLog }, { axes, notes }) {
+export function curvesChart(points, bests, { across, height, heightTitle, speed, isLog }, block) {
+  const { axes } = block;
   const drawable = points.filter((point) => point[across.column] !== null && point[height] !== null);
   if (!drawable.length) return nothing("No point has both of these figures.");
   const [{ model, comparison, interactivity_basis: basis }] = points;
@@ -78,5 +79,5 @@ export function curvesChart(points, bests, { across, height, heightTitle, speed,
     ].filter(Boolean),
   };
   const title = `${model}: ${heightTitle} against ${across.title}`;
-  return chart(drawing, { title, subtitle: `${comparison}. ${axes[basis].meaning}`, ...pointsCredit(drawable, notes) });
+  return chart(drawing, { title, subtitle: `${comparison}. ${axes[basis].meaning}`, ...pointsCredit(drawable, block) });
 }

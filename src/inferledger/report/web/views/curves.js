@@ -116,6 +116,7 @@ function answer({ model, comparisons }, { x, y }, speed, curves) {
   const kinds = comparisons.map((name) => paced.filter((point) => point.comparison === name));
   const options = [speed !== null && `--min-tokens-per-user ${speed}`, y !== "total" && `--by ${y}`];
   return [
+    curves.source.notes.map((text) => notice(text)),
     asked.isSplit && notice(curves.notes.split),
     kinds.map((points, index) => points.length > 0 && comparison(points, index ? `-${index + 1}` : "", asked, curves)),
     paced.length === 0 && nothing("No curve of this model has a point with users."),

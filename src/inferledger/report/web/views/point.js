@@ -16,20 +16,20 @@ import {
   pointsCredit,
 } from "../parts/curve-points.js";
 import { badge } from "../parts/figures.js";
-import { aside, card, code, copyable, facts, grid, heading, tabs } from "../parts/layout.js";
+import { aside, card, code, copyable, facts, grid, heading, notice, tabs } from "../parts/layout.js";
 import { place, sourceTree } from "../parts/source.js";
 import { table } from "../parts/table.js";
 
 const labelled = (column) => FIGURES[column]?.join(", ") ?? column;
 
-function sourceCard(point, column, lineage, { meanings, axes }) {
+function sourceCard(point, column, lineage, { meanings, axes, source }) {
   const details = { cells: cellsOf(point), lineage: lineage.filter((input) => input.point_dir === point.point_dir) };
   const about = column === SPEED ? axes[point.interactivity_basis].meaning : meanings[column].replaceAll("`", "");
   const commit = point.source_commit;
   return card(
     { id: "source", title: `${labelled(column)}: ${valueText(point[column])}`, about },
     element("div.source", {}, sourceTree(point, details, column)),
-    aside(commit ? ["Read at commit ", code(commit), "."] : "Read from a plain folder."),
+    aside("Read from ", code(source.repository), commit ? [" at commit ", code(commit)] : ", a plain folder", "."),
   );
 }
 
@@ -81,13 +81,14 @@ export async function point(settings) {
     each === shown,
   ];
   const title = `${pointText(shown)}, at ${counted(shown.concurrency, "user")}`;
-  const { source, footnote } = pointsCredit([shown], curves.notes);
+  const { source, footnote } = pointsCredit([shown], curves);
   const body = [
     heading({
       above: ["MLPerf Endpoints", link(address({ view: "curves", model: shown.model }), shown.model), shown.public_id],
       title,
       below: cautionLines(shown),
     }),
+    curves.source.notes.map((text) => notice(text)),
     element("div.points", {}, tabs("Users", ofCurve.map(sibling))),
     sourceCard(shown, column, lineage, curves),
     findingsCard(shown, findings),
