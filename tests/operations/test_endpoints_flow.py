@@ -99,15 +99,16 @@ def test_a_plain_folder_is_remembered_and_neither_side_holds_back_the_other(upst
 def test_the_triggers_follow_it_and_retry_a_failure_later(upstream, deployed, dataset, monkeypatch):
     def scheduled(name):
         definitions = deployment()
-        context = dg.build_schedule_context(deployed.instance, repository_def=definitions.get_repository_def())
+        context = dg.build_schedule_context(on_disk, repository_def=definitions.get_repository_def())
         return [each.job_name for each in definitions.resolve_schedule_def(name).evaluate_tick(context).run_requests]
 
     upstream.push("v6.0", small_round(100))
     upstream.push_cohort("2026-11-C0", FIRST.files())
-    assert scheduled("endpoints_daily") == []
-    monkeypatch.setenv("INFERLEDGER_ENDPOINTS", "1")
-    assert scheduled("upstream_daily") == ["build_and_publish"]
-    assert scheduled("endpoints_daily") == ["build_and_publish_endpoints"]
+    with dg.instance_for_test() as on_disk:  # A schedule needs an instance on disk.
+        assert scheduled("endpoints_daily") == []
+        monkeypatch.setenv("INFERLEDGER_ENDPOINTS", "1")
+        assert scheduled("upstream_daily") == ["build_and_publish"]
+        assert scheduled("endpoints_daily") == ["build_and_publish_endpoints"]
     assert run("site", "due", "--dataset", dataset.store.location).stdout.split() == ["v6.0"]
     assert deployed.catch_up() == {"v6.0": True, "endpoints": True}
     assert deployed.instance.get_dynamic_partitions("round") == ["v6.0"]
