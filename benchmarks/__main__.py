@@ -29,7 +29,7 @@ def _real_rounds(board: Scoreboard, mirror: Path, scratch: Path) -> None:
     source = Path(shutil.copytree(mirror, scratch / "mirror"))
     baseline = floor(sorted(source.glob("inference_results_*.git")))
     arguments = _build_arguments(source, scratch)
-    board.ratio("cold build", measure(INFERLEDGER, *arguments).seconds, baseline, "x floor", 12)
+    board.ratio("cold build", measure(INFERLEDGER, *arguments).seconds, baseline, "x floor", 10)
     sampled = measure(INFERLEDGER, *_build_arguments(source, scratch / "sampled"), with_memory=True)
     board.ratio("  its memory, all processes", sampled.peak_bytes, _GB, "GB", 2)
     board.ratio("nothing changed", best_of(3, INFERLEDGER, *arguments), baseline, "x floor", 1)

@@ -46,7 +46,11 @@ def test_a_round_through_its_life(source, repo, out):
     commit_files(repo, {SYSTEM: small_round()[SYSTEM].replace("Acme 8x", "Better 8x")})
     assert build(source, out)["is_new"]
     changes = inferledger.open(out).table("changes")
-    assert set(changes.select("column_name", "cause").rows()) == {("system_name", "source")}
+    # The link to the README made no release by itself, and comes with this one.
+    assert set(changes.select("column_name", "cause").rows()) == {
+        ("system_name", "source"),
+        ("instructions_path", "source"),
+    }
 
     build(source, out, "--round", f"6.0@{first_commit[:10]}")
     assert inferledger.open(out).parquet("results") == first.parquet("results")

@@ -11,7 +11,11 @@ from support.programs import program
 _SHOWN = """async () => {
     const main = () => document.querySelector("main");
     const isShown = () => main()?.dataset.address === location.hash && main().ariaBusy === "false";
-    while (!isShown() && !main()?.querySelector(".failure")) await new Promise((done) => setTimeout(done, 5));
+    const deadline = Date.now() + 120_000;
+    while (!isShown() && !main()?.querySelector(".failure")) {
+        if (Date.now() > deadline) return "The view never appeared. The page's script may not parse.";
+        await new Promise((done) => setTimeout(done, 5));
+    }
     return main().querySelector(".failure")?.textContent ?? null;
 }"""
 _ROWS = """(selector) => {
