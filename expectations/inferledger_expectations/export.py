@@ -10,7 +10,7 @@ from great_expectations.data_context.types.base import ProgressBarsConfig
 from great_expectations.expectations.metadata_types import FailureSeverity
 
 from inferledger.release.dataset import Release
-from inferledger.schema import TABLES, Table
+from inferledger.schema import ALL_TABLES, TABLES, Table
 from inferledger_expectations.curves import CURVE_DOMAIN_RULES
 from inferledger_expectations.domain import DOMAIN_RULES
 from inferledger_expectations.structure import structure_rule
@@ -55,7 +55,7 @@ def _tables_of(release: Release | None) -> list[Table]:
     if release is None:
         return list(TABLES.values())
     tables = []
-    for table in TABLES.values():
+    for table in ALL_TABLES.values():
         if table.name in release.stored_names:
             held = release.scan_stored(table.name).collect_schema().names()
             columns = tuple(table.column(name) for name in held if name in table.column_names)

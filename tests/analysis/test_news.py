@@ -24,7 +24,7 @@ def news_of(rounds, name=None):
     }
     release = SimpleNamespace(
         table=lambda table, columns=None: tables[table].select(columns or pl.all()),
-        manifest=SimpleNamespace(synthetic=False, rounds=entries),
+        manifest=SimpleNamespace(synthetic=False, rounds=entries, parts=entries),
     )
     return inferledger.news(release, round=name)
 

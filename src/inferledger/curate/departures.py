@@ -101,7 +101,9 @@ def _time_for_min_queries_ms(log: RunLog) -> float:
 
 def _sample_counts(log: RunLog, rules: RunRules) -> Iterator[Departure]:
     # In submission mode LoadGen generates an accuracy query too, so the first of these has no one number.
-    names = ("generated_samples_per_query", "effective_samples_per_query", "n_samples_issued", "n_samples_completed")
+    names = ["generated_samples_per_query", "effective_samples_per_query", "n_samples_issued", "n_samples_completed"]
+    if log.number("effective_samples_per_query") == 1:  # The setting's default, which says nothing of what ran.
+        names.remove("effective_samples_per_query")
     ran = next((log.get(name) for name in names if log.number(name)), None)
     drawn_from = log.get("effective_performance_sample_count")
     set_queries = log.get("effective_min_query_count")
