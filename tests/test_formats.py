@@ -55,6 +55,7 @@ def test_the_commands_read_it(dataset, tmp_path):
     run("load", f"duckdb:///{tmp_path / 'warehouse.duckdb'}", "--dataset", dataset)
 
 
+@pytest.mark.slow
 def test_the_second_releases_warehouse_opens_and_is_upgraded(tmp_path):
     """The warehouse is what that release's `load` made of its dataset."""
     for name in ("format-1-more-tables.tar.gz", "warehouses/format-1-more-tables.tar.xz"):
@@ -80,6 +81,7 @@ def test_the_second_releases_warehouse_opens_and_is_upgraded(tmp_path):
                 assert_frame_equal(held, expected, check_row_order=False, check_exact=True)
 
 
+@pytest.mark.slow
 def test_a_build_carries_on_from_it(dataset):
     before = inferledger.open(dataset)
     run("demo", "--out", dataset)

@@ -4,6 +4,8 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
+
 from support.cli import run
 from support.forgery import copy_of
 
@@ -16,6 +18,7 @@ def blocks(page, language):
     return "".join(found)
 
 
+@pytest.mark.slow
 def test_the_tutorial_prints_what_it_shows(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for step in re.split(r"^\$ ", blocks("tutorial.md", "console"), flags=re.MULTILINE)[1:]:

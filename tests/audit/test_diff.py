@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 import inferledger
 from support.audited import BIG, OFFLINE_ID, SERVER_ID, STRICT
 from support.cli import run
@@ -32,6 +34,7 @@ def test_any_two_releases_compare_in_either_order(dataset):
     assert "There is no release '9'" in run("diff", 9, code=2).stderr
 
 
+@pytest.mark.slow
 def test_added_rows_and_pruned_releases(dataset, tmp_path):
     commit_files(tmp_path / "repo", small_round())
     run("build", "--repo", f"v4.1={tmp_path / 'repo'}", "--out", dataset)

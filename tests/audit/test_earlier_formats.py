@@ -62,6 +62,7 @@ def test_a_pack_of_an_old_dataset_passes_and_says_what_it_lacks(old_dataset, tmp
     assert b"This release was built before" in members_of(pack)["index.html"]
 
 
+@pytest.mark.slow
 def test_the_next_build_upgrades_an_old_dataset(old_dataset, demo_dataset):
     before = inferledger.open(old_dataset)
     assert "lanes" not in before.stored_names and "caveats" not in before.scan_stored("rankings").collect_schema()

@@ -142,6 +142,7 @@ def test_a_public_id_may_be_typed_with_a_v(dataset, typed):
     assert find_result(inferledger.open(dataset), typed) == f"v6.0/{BIG}"
 
 
+@pytest.mark.slow
 def test_an_id_that_the_table_writes_with_a_v_is_found_as_it_is_quoted(tmp_path, monkeypatch):
     monkeypatch.setenv("INFERLEDGER_DATASET", str(tmp_path / "dataset"))
     for ids in ({OFFLINE: "v4.1-0001", BIG: "v4.1-0002"}, {OFFLINE: "v4.1-0002", BIG: "v4.1-0001"}):

@@ -182,6 +182,7 @@ def test_power_logs_that_build_accepts_are_verified(tmp_path, verify):
     assert len({problem["path"] for problem in refuted}) == len(RESAVED_POWER)
 
 
+@pytest.mark.slow
 def test_oddly_saved_and_unavailable_files_raise_no_false_alarm(tmp_path, verify):
     files = small_round() | result(BIG, Run("Offline", 190, 290, watts=900), nodes=2)
     files[SYSTEM] = files[SYSTEM].replace("H200-SXM", 'H200\\u2013SXM \\"é\\"').encode("utf-16")

@@ -58,6 +58,7 @@ def test_the_demo_says_that_it_is_synthetic_and_repeats_itself(demo_dataset, tmp
     assert "<html" in (out / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_the_demo_never_writes_into_a_real_dataset(source, out, tmp_path, monkeypatch):
     run("build", "--source", source, "--out", out)
     before = sorted(out.rglob("*"))

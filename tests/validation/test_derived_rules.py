@@ -65,6 +65,7 @@ def test_a_dimension_that_lacks_a_row_is_blocked(good, name):
     assert problem.endswith(f"has no row in {name}")
 
 
+@pytest.mark.slow
 def test_a_broken_derived_table_stops_the_release_and_names_the_rule(in_one_process, tmp_path, monkeypatch):
     right = derived.rankings
     monkeypatch.setattr(derived, "rankings", lambda results: right(results).with_columns(system_key=pl.lit("gone")))
@@ -74,6 +75,7 @@ def test_a_broken_derived_table_stops_the_release_and_names_the_rule(in_one_proc
     assert not (tmp_path / "out" / "latest.json").exists()
 
 
+@pytest.mark.slow
 def test_a_run_that_falls_to_almost_nothing_is_published(tmp_path):
     """Its change is -1 to within rounding, so adding 1 to it doesn't give back the ratio."""
     for name, rate in (("v5.1", 100_000), ("v6.0", 0.0003)):

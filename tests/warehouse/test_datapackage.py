@@ -27,6 +27,7 @@ def folders(tmp_path_factory):
     return [root / "out" / "releases" / release.id for release in Dataset(root / "out").history()]
 
 
+@pytest.mark.slow
 def test_each_release_is_a_valid_data_package(folders):
     assert len(folders) == 2
     for folder in folders:
@@ -36,6 +37,7 @@ def test_each_release_is_a_valid_data_package(folders):
         assert {task.name for task in report.tasks} == set(TABLES)
 
 
+@pytest.mark.slow
 def test_a_wrong_description_would_be_noticed(folders, tmp_path):
     folder = shutil.copytree(folders[0], tmp_path / "copy")
     package = json.loads((folder / "datapackage.json").read_text())

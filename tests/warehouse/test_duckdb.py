@@ -99,6 +99,7 @@ def test_it_gives_up_on_a_program_that_stays(duck, demo_dataset, monkeypatch):
         assert "Another program has" in duck.load(demo_dataset, code=1).stderr
 
 
+@pytest.mark.slow
 def test_two_processes_can_create_one_file_at_once(tmp_path):
     code = (
         "import pathlib, sys; from inferledger.warehouse.duckdb_file import duckdb_session\n"
@@ -120,6 +121,7 @@ def test_two_processes_can_create_one_file_at_once(tmp_path):
             assert connection.execute("SELECT count(*) FROM t").fetchall() == [(2,)]
 
 
+@pytest.mark.slow
 def test_a_load_that_is_killed_leaves_the_old_release(duck, dataset):
     first = inferledger.open(dataset)
     duck.load(dataset)
