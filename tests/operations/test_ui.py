@@ -70,7 +70,7 @@ def test_an_operator_is_shown_the_truth(page, upstream, dataset, alerts, tmp_pat
         page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
         assert not upstream.requests
         page.get_by_role("button", name="Launch backfill").click()
-        *building, publishing = finished_runs(dev, instance, 4)
+        *building, publishing = finished_runs(dev, instance, 5)  # Endpoints, which is off, has a run too.
         assert [run.tags["dagster/partition"] for run in building if not run.is_success] == ["v4.1"]
         assert (publishing.job_name, publishing.is_success) == ("publish_release", True)
         assert set(dataset.latest().table("results")["round"]) == {"v5.1", "v6.0"}
@@ -94,7 +94,7 @@ def test_an_operator_is_shown_the_truth(page, upstream, dataset, alerts, tmp_pat
         upstream.push("v6.0", {path: None for path in small_round() if path.startswith(SERVER)})
         page.goto(f"{site}/locations/inferledger/sensors/upstream_changes")
         page.locator("label:has(input[type=checkbox])").first.click()
-        finished_runs(dev, instance, 7)
+        finished_runs(dev, instance, 8)
         page.get_by_text(re.compile(r"v5\.1 is current.*v6\.0 is failed: .*would shrink")).first.wait_for()
         page.goto(f"{site}/assets/published_round?view=partitions&partition=v6.0")
         page.get_by_text("failed, and did not materialize").first.wait_for()
@@ -109,7 +109,7 @@ def test_an_operator_is_shown_the_truth(page, upstream, dataset, alerts, tmp_pat
         assert [alert["round"] for alert in alerts] == ["v4.1", "v6.0"]
 
         # The warehouse is deleted, and the run that is to load it again loses its process.
-        runs_before = len(finished_runs(dev, instance, 7))
+        runs_before = len(finished_runs(dev, instance, 8))
         warehouse.unlink()
         started = dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED])
         (run,) = dev.wait_for(lambda: instance.get_runs(started), "a run for the warehouse")

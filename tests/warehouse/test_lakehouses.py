@@ -116,7 +116,8 @@ def test_a_release_that_an_earlier_version_loaded_gains_todays_columns(lake, sma
 
 @pytest.mark.parametrize("at", ["change_history", "inferledger_release"])
 def test_the_next_load_finishes_a_killed_one(lake, four, monkeypatch, at):
-    first = republish(four, **{name: None for name in ALL_TABLES if name not in ("results", "changes")})
+    others = set(inferledger.open(four).stored_names) - {"results", "changes"}
+    first = republish(four, **dict.fromkeys(others))
     lake.load(four)
     later = republish(four, results=first.table("results")[1:].with_columns(carbon=pl.lit(1.5)))
     kind = delta.DeltaLake if isinstance(lake, Delta) else iceberg.IcebergNamespace

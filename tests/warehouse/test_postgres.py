@@ -85,7 +85,7 @@ def test_a_users_rows_that_refer_to_kept_results_survive(postgres, dataset, firs
 def test_foreign_keys_hold_and_follow_the_release(postgres, dataset, first, caplog):
     keys = "SELECT conname::text FROM pg_constraint WHERE contype = 'f' ORDER BY 1"
     every_key = postgres.rows(keys)
-    assert len(every_key) == len(references(None, layouts(None)))
+    assert len(every_key) == len(references(None, layouts(first)))
     with pytest.raises(Exception, match="inferledger_lineage_result_id_reference"):
         postgres.execute(
             "UPDATE lineage SET result_id = 'nowhere' WHERE result_id = (SELECT min(result_id) FROM results)"
