@@ -58,12 +58,25 @@ def test_while_dagster_loads_or_publishes(site, rounds, after):
     assert len(history(site.out)) == 1
 
 
-def test_in_a_query(demo_dataset):
-    sql = "SELECT count(*) FROM range(10000000000000) a WHERE hash(a.range) = 1"
-    query = start("query", sql, "--dataset", demo_dataset)
-    while psutil.Process(query.pid).cpu_times().user < 4:
-        time.sleep(0.1)
-    assert press_ctrl_c(query) == "Interrupted.\n"
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT count(*) FROM range(10000000000000) a WHERE hash(a.range) = 1",
+        "SELECT * FROM range(10000000000000) a WHERE a.range < 200000 OR hash(a.range) = 1",
+    ],
+    ids=["before its first row", "between its rows"],
+)
+def test_in_a_query(demo_dataset, sql):
+    """Several at once, since it is chance which of DuckDB's threads takes the work."""
+    queries = [start("query", sql, "--csv", "--dataset", demo_dataset) for _ in range(3)]
+    try:
+        while any(psutil.Process(query.pid).cpu_times().user < 3 for query in queries):
+            assert all(query.poll() is None for query in queries)
+            time.sleep(0.1)
+        assert [press_ctrl_c(query) for query in queries] == ["Interrupted.\n"] * 3
+    finally:
+        for query in queries:
+            query.kill()
 
 
 @pytest.mark.skipif(worker_count() < 2, reason="rounds run one at a time on one core")

@@ -1,10 +1,12 @@
 """SQL over a release, with DuckDB."""
 
 import re
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from itertools import count
+from types import FrameType
 
 import duckdb
 import pyarrow as pa
@@ -31,7 +33,7 @@ def run_query(release: Release, sql: str) -> Iterator[tuple[list[str], Iterator[
     lists_tables = words & {"show", "information_schema", "duckdb_tables", "duckdb_views", "duckdb_columns"}
     tables = [*release.table_names, *(table.name for table in HISTORY_TABLES)]
     described = match[1].lower() if (match := _DESCRIBE.fullmatch(sql)) else ""
-    with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection, _stoppable(connection):
         connection.execute("SET TimeZone = 'UTC'")  # Else a timestamp's day would depend on who asks.
         for name in tables:
             if lists_tables or name in words:
@@ -46,6 +48,25 @@ def run_query(release: Release, sql: str) -> Iterator[tuple[list[str], Iterator[
         except duckdb.Error as error:
             hint = f"\nThe tables are: {', '.join(tables)}." * isinstance(error, duckdb.CatalogException)
             raise UsageError(f"{error}{hint}") from error
+
+
+@contextmanager
+def _stoppable(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
+    """A signal stops the query first. Left to itself, DuckDB waits for its threads without stopping them."""
+    current = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    handlers = {int(number): handler for number, handler in current.items() if callable(handler)}
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        connection.interrupt()
+        handlers[number](number, frame)
+
+    for number in handlers:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
 def _add_comments(connection: duckdb.DuckDBPyConnection, table: Table, column_names: list[str]) -> None:
