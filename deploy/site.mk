@@ -4,10 +4,10 @@ SITE_START ?= false
 SITE_DATASET ?= site-dataset
 SITE_DIR ?= public
 SITE_HOLD_DAYS ?= 14
-SITE_KEEP ?= 3
+SITE_KEEP ?=
 SITE_PROGRAM ?= $(BIN)/inferledger
 SITE_NEEDS ?= .venv/.installed
-export SITE_URL SITE_DATASET SITE_DIR
+export SITE_URL SITE_DATASET SITE_DIR SITE_KEEP
 
 .PHONY: site-restore site-build site-export
 
@@ -20,5 +20,5 @@ site-build: $(SITE_NEEDS)
 		&& INFERLEDGER_ROUND="$$rounds" $(SITE_PROGRAM) build --out "$$SITE_DATASET"
 
 site-export: $(SITE_NEEDS)
-	$(SITE_PROGRAM) releases prune --keep $(SITE_KEEP) --dataset "$$SITE_DATASET"
+	test -z "$$SITE_KEEP" || $(SITE_PROGRAM) releases prune --keep "$$SITE_KEEP" --dataset "$$SITE_DATASET"
 	$(SITE_PROGRAM) export site --dataset "$$SITE_DATASET" --out "$$SITE_DIR" --url "$$SITE_URL"

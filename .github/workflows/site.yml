@@ -50,6 +50,7 @@ jobs:
       - run: make site-export
         env:
           SITE_URL: ${{ steps.pages.outputs.base_url }}
+          SITE_KEEP: ${{ vars.SITE_KEEP }}
       - uses: actions/upload-pages-artifact@v5
         with:
           path: public

@@ -88,3 +88,15 @@ def test_the_workflows_steps_keep_the_history_and_the_hold(source, host, tmp_pat
     backdate(folder, "v6.1", 15)
     later, rounds = scheduled_run("false")
     assert (later[:-1], rounds) == (first, ["v6.0", "v6.1"])
+
+
+@pytest.mark.parametrize(("keep", "pruned"), [("", 0), ("2", 3)])
+def test_an_export_prunes_only_when_told_to(tmp_path, keep, pruned):
+    for rate in range(1, 6):
+        publish_round(tmp_path / "site-dataset", "v6.0", float(rate))
+    settings = ["-f", ROOT / "deploy/site.mk", f"SITE_PROGRAM={shlex.join(PROGRAM)}", "SITE_NEEDS="]
+    variables = os.environ | {"SITE_URL": "https://example.org/a", "INFERLEDGER_SITE_INCLUDE_UNOFFICIAL": "true"}
+    variables |= {"SITE_KEEP": keep} if keep else {}
+    done = subprocess.run(["make", "site-export", *settings], cwd=tmp_path, env=variables, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    assert len(list((tmp_path / "public/releases").glob("*/results.parquet"))) == 5 - pruned
