@@ -6,6 +6,7 @@ from sqlglot import exp
 import inferledger
 from inferledger.schema import ALL_TABLES
 from support.cli import run
+from support.datasets import publish_round
 from support.releases import republish
 
 pytestmark = pytest.mark.xdist_group("warehouse")
@@ -50,6 +51,31 @@ def test_the_postgres_script_loads_exact_csv(postgres, dataset, tmp_path):
         postgres.execute("DELETE FROM lanes")
 
 
+def test_a_script_replaces_another_dataset_only_when_told_to(warehouse, tmp_path):
+    def run_script(dataset, *arguments):
+        if warehouse.url.startswith("duckdb"):
+            return warehouse.execute(script("duckdb", dataset, *arguments))
+        run("export", "csv", "--exact", "--dataset", dataset, "--out", tmp_path / "csv")
+        return warehouse.execute(script("postgres", dataset, "--from", tmp_path / "csv", *arguments))
+
+    publish_round(ours := tmp_path / "ours", "v6.0", 7.0)
+    publish_round(another := tmp_path / "another", "v6.0", 1.0)
+    run_script(ours)
+    with pytest.raises(Exception, match=f"--replace. The release is {inferledger.open(ours).id}"):
+        run_script(another)
+    warehouse.assert_holds(inferledger.open(ours))
+    run_script(another, "--replace")
+    warehouse.assert_holds(inferledger.open(another))
+
+
+def test_a_script_never_replaces_real_results_with_synthetic_ones(duck, dataset):
+    real = republish(dataset, synthetic=False)
+    duck.execute(script("duckdb", dataset))
+    with pytest.raises(Exception, match="holds real results"):
+        duck.execute(script("duckdb", dataset, "--release", "1", "--replace"))
+    duck.assert_holds(real)
+
+
 def test_a_script_fails_on_a_users_table_and_leaves_it(duck, demo_dataset):
     duck.execute("CREATE TABLE systems AS SELECT 7 AS n")
     with pytest.raises(Exception, match="system_key"):
@@ -70,6 +96,8 @@ def test_the_other_scripts_parse_with_every_column_key_and_comment(demo_dataset,
         assert list(comments) == table.column_names
         assert all(comments[column.name].startswith(column.description) for column in table.columns)
         assert tuple(part.name.lower() for part in created[name].find(exp.PrimaryKey).expressions) == table.key
+    first_change = next(place for place, each in enumerate(statements) if isinstance(each, exp.Delete | exp.Insert))
+    assert any(isinstance(each, exp.Select) and each.find(exp.In) for each in statements[:first_change])
     order = list(created)
     targets = {
         name: {key.find(exp.Table).name.lower() for key in created[name].find_all(exp.ForeignKey)} for name in order

@@ -12,13 +12,15 @@ from inferledger.storage import LocalStore
 from inferledger.urls import redact
 from inferledger.warehouse import dialects
 from inferledger.warehouse.layout import WarehouseTable, layouts, stored_layouts
-from inferledger.warehouse.record import RECORD, record_statements
+from inferledger.warehouse.record import RECORD, record_statements, refusing_statements
 from inferledger.warehouse.references import Reference, references, targets_first
 
 _UNQUOTABLE = re.compile(r"[\x00-\x1f\x7f`]")
 
 
-def ddl_script(release: Release | None, dialect: str, *, schema: str | None = None, files: str | None = None) -> str:
+def ddl_script(
+    release: Release | None, dialect: str, *, schema: str | None = None, files: str | None = None, replace: bool = False
+) -> str:
     """``files`` is the folder in which the warehouse finds the tables. With no release, the tables are today's."""
     if dialect not in _SCRIPTS:
         raise UsageError(f"There is no dialect {dialect!r}. Choose one of {', '.join(_SCRIPTS)}.")
@@ -28,7 +30,7 @@ def ddl_script(release: Release | None, dialect: str, *, schema: str | None = No
         raise UsageError("The files' folder holds credentials, a control character or a backtick. Give another --from.")
     parts = dialects.schema_parts(schema or kind.default_schema, most=kind.schema_parts)
     tables = stored_layouts(release) if release and kind.reads_parquet else layouts(release)
-    return kind(release, tables, parts, folder, is_chosen=bool(files)).text()
+    return kind(release, tables, parts, folder, is_chosen=bool(files), replace=replace).text()
 
 
 def _folder_of(release: Release | None) -> str:
@@ -61,12 +63,13 @@ class _Script(ABC):
     schema: tuple[str, ...]
     folder: str
     is_chosen: bool
+    replace: bool
 
     def text(self) -> str:
         title = f"inferledger release {self.release.id}" if self.release else "inferledger's tables"
         if self.release and self.release.manifest.synthetic:
             title += ". SYNTHETIC DATA: every submitter and number is made up"
-        return "\n\n".join([_comment(f"{title}."), *self.blocks()]) + "\n"
+        return "\n\n".join([_comment(f"{title}."), *filter(None, self.blocks())]) + "\n"
 
     @abstractmethod
     def blocks(self) -> list[str]: ...
@@ -103,6 +106,9 @@ class _Script(ABC):
     def refill(self, table: WarehouseTable, source: str) -> str:
         return _sql([f"DELETE FROM {self.name(table)} WHERE TRUE", self.insert(table, source)])
 
+    def refusals(self) -> str:
+        return _sql(refusing_statements(self.dialect, self.name(RECORD), self.release, replace=self.replace))
+
     def record(self) -> str:
         columns = {table.name: table.names for table in self.tables}
         return _sql(record_statements(self.dialect, self.name(RECORD), self.release, columns))
@@ -128,7 +134,7 @@ class _DuckDB(_Script):
             self.refill(table, f"read_parquet({self.dialect.text(f'{self.folder}/{table.name}.parquet')})")
             for table in self.tables
         ]
-        return ["BEGIN;", *self.creates(), *loads, self.record(), "COMMIT;"]
+        return ["BEGIN;", *self.creates(), self.refusals(), *loads, self.record(), "COMMIT;"]
 
 
 class _Postgres(_Script):
@@ -138,11 +144,12 @@ class _Postgres(_Script):
 
     def blocks(self) -> list[str]:
         folder = self.folder if self.is_chosen else "csv"
-        loads = [
+        copies = [
             f"DELETE FROM {self.name(table)};\n\\copy {self.name(table)} ({self.columns(table)}) "
             f"FROM {self.dialect.text(f'{folder}/{table.name}.csv')} WITH (FORMAT csv, HEADER, ENCODING 'UTF8')"
             for table in self.tables
-        ] + [self.record()]
+        ]
+        loads = [self.refusals(), *copies, self.record()]
         advice = (
             "PostgreSQL can't read Parquet. `inferledger load postgresql://...` fills these tables.\n"
             "Or write this release with `inferledger export csv --exact`, give that folder as --from, and run psql."
@@ -166,7 +173,7 @@ class _BigQueryScript(_Script):
         loads = [self.refill(table, self.staged(table)) for table in self.tables]
         transaction = ["BEGIN TRANSACTION;", *loads, self.record(), "COMMIT TRANSACTION;"]
         drops = _sql(f"DROP TABLE {self.staged(table)}" for table in self.tables)
-        return [*advice, *self.creates(), staging, *transaction, drops]
+        return [*advice, *self.creates(), self.refusals(), staging, *transaction, drops]
 
 
 class _SnowflakeScript(_Script):
@@ -193,7 +200,8 @@ class _SnowflakeScript(_Script):
             staging.append(_sql([create, copy]))
             loads.append(_sql([self.insert(table, staged, "INSERT OVERWRITE INTO")]))
         advice.append(_comment("Make the client stop at the first error: snowsql -o exit_on_error=true."))
-        return [*advice, *self.creates(), *uploads, *staging, "BEGIN;", *loads, self.record(), "COMMIT;"]
+        transaction = ["BEGIN;", *loads, self.record(), "COMMIT;"]
+        return [*advice, *self.creates(), self.refusals(), *uploads, *staging, *transaction]
 
 
 class _Databricks(_Script):
@@ -207,7 +215,8 @@ class _Databricks(_Script):
             for table in self.tables
         ]
         note = _comment(f"Tables are replaced one by one. {RECORD.name} is empty until all are done.")
-        return [*advice, *self.creates(), f"{note}\nDELETE FROM {self.name(RECORD)};", *loads, self.record()]
+        emptying = f"{note}\nDELETE FROM {self.name(RECORD)};"
+        return [*advice, *self.creates(), self.refusals(), emptying, *loads, self.record()]
 
 
 _SCRIPTS: dict[str, type[_Script]] = {

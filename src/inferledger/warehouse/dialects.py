@@ -26,6 +26,8 @@ class Dialect:
 
     types: Mapping[str, str]
     foreign_key_mode: str = ""
+    error: str = "CAST({} AS BIGINT)"
+    """An expression that fails with a given text. Where no function does so, a cast quotes what it can't read."""
 
     def name(self, *parts: str) -> str:
         return ".".join('"' + part.replace('"', '""') + '"' for part in parts)
@@ -115,10 +117,10 @@ def _types(*names: str) -> dict[str, str]:
 
 
 # DuckDB's and PostgreSQL's types are spelled as their catalogs report them, since a load compares the two.
-DUCKDB = Dialect(_types("VARCHAR", "BIGINT", "DOUBLE", "BOOLEAN", "TIMESTAMP WITH TIME ZONE"))
+DUCKDB = Dialect(_types("VARCHAR", "BIGINT", "DOUBLE", "BOOLEAN", "TIMESTAMP WITH TIME ZONE"), error="error({})")
 POSTGRES = Dialect(
     _types("TEXT", "BIGINT", "DOUBLE PRECISION", "BOOLEAN", "TIMESTAMP WITH TIME ZONE"), "DEFERRABLE INITIALLY DEFERRED"
 )
-BIGQUERY = _BigQuery(_types("STRING", "INT64", "FLOAT64", "BOOL", "TIMESTAMP"), "NOT ENFORCED")
+BIGQUERY = _BigQuery(_types("STRING", "INT64", "FLOAT64", "BOOL", "TIMESTAMP"), "NOT ENFORCED", error="ERROR({})")
 SNOWFLAKE = _Snowflake(_types("VARCHAR", "BIGINT", "DOUBLE", "BOOLEAN", "TIMESTAMP_TZ"))
-DATABRICKS = _Cloud(_types("STRING", "BIGINT", "DOUBLE", "BOOLEAN", "TIMESTAMP"))
+DATABRICKS = _Cloud(_types("STRING", "BIGINT", "DOUBLE", "BOOLEAN", "TIMESTAMP"), error="raise_error({})")

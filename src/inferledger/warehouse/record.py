@@ -1,11 +1,11 @@
 """The table in which a warehouse says which release it holds."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from inferledger.errors import UsageError
-from inferledger.release.dataset import Release
+from inferledger.release.dataset import Dataset, Release
 from inferledger.warehouse.dialects import Dialect
 from inferledger.warehouse.layout import Field, WarehouseTable, layouts
 
@@ -56,8 +56,8 @@ def refuse_another_dataset(release: Release, held_ids: Iterable[str | None], loc
     """A load would take the other dataset's history out, and start the release numbers again."""
     dataset = release.dataset
     strangers = set(filter(None, held_ids))
-    for each in dataset.history():
-        strangers -= {each.id, each.manifest.parent}  # Its child names a release even when its folder is gone.
+    for release_id in _release_ids(dataset):
+        strangers.discard(release_id)
         if not strangers:
             return
     raise UsageError(
@@ -66,6 +66,31 @@ def refuse_another_dataset(release: Release, held_ids: Iterable[str | None], loc
         "that has that release, or into another --schema. `inferledger load --replace` replaces the tables and their "
         "history, after which incremental jobs must start again."
     )
+
+
+def refusing_statements(dialect: Dialect, table: str, release: Release | None, *, replace: bool) -> list[str]:
+    """The same two refusals for a script, which learns what the warehouse holds only when it is run."""
+    refusals = {}
+    if release and release.manifest.synthetic:
+        refusals["NOT is_synthetic"] = "This warehouse holds real results, and the release is synthetic. It holds "
+    if not replace:
+        own_ids = sorted(set(_release_ids(release.dataset))) if release else []
+        is_stranger = f"release_id NOT IN ({', '.join(map(dialect.text, own_ids))})" if own_ids else "TRUE"
+        refusals[is_stranger] = (
+            "This warehouse holds a release that the dataset of this script lacks. Export the script from the dataset "
+            "that has it, for another --schema, or with --replace. The release is "
+        )
+    # The message ends in the row's id, so that no planner can compute the error while the table has no such row.
+    return [
+        f"SELECT {dialect.error.format(f'{dialect.text(message)} || release_id')} FROM {table} WHERE {condition}"
+        for condition, message in refusals.items()
+    ]
+
+
+def _release_ids(dataset: Dataset) -> Iterator[str]:
+    """Newest first. Its child names a release even when its folder is gone."""
+    for release in dataset.history():
+        yield from filter(None, (release.id, release.manifest.parent))
 
 
 def columns_by_table(tables: Iterable[WarehouseTable], known: Mapping[str, list[str]]) -> dict[str, list[str]]:

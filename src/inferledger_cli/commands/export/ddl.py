@@ -21,9 +21,18 @@ from inferledger_cli.schema_export import emit, release_if_any, schema_export_op
     help="The bucket folder, stage or volume in which the warehouse finds the release's files. For postgres, a "
     "folder from `export csv --exact`. Default: the release's own folder.",
 )
+@click.option(
+    "--replace", is_flag=True, help="Let the script replace the rows of another dataset, where it would stop."
+)
 @schema_export_options
 def command(
-    dialect: str, schema: str | None, files: str | None, dataset: str, release_id: str | None, out: Path | None
+    dialect: str,
+    schema: str | None,
+    files: str | None,
+    replace: bool,
+    dataset: str,
+    release_id: str | None,
+    out: Path | None,
 ) -> None:
     """Print SQL that creates a release's tables, with keys and comments, and loads them.
 
@@ -35,4 +44,4 @@ def command(
     """
     from inferledger.warehouse.ddl import ddl_script
 
-    emit(ddl_script(release_if_any(dataset, release_id), dialect, schema=schema, files=files), out)
+    emit(ddl_script(release_if_any(dataset, release_id), dialect, schema=schema, files=files, replace=replace), out)
