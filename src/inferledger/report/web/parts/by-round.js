@@ -11,9 +11,9 @@ export const taskText = (run) => [modelText(run.lane), run.workload].filter(Bool
 export const meritValue = (run) => run[meritOf(run)];
 
 /** How fast a run is beside the best of `runs`, from 0 to 1, whether their figure is a rate or a latency. */
-export function shareOfBest(run, runs) {
-  const values = runs.map(meritValue);
-  return run.higher_is_better ? meritValue(run) / highest(values) : lowest(values) / meritValue(run);
+export function shareOfBest(run, runs, column = meritOf(run)) {
+  const values = runs.map((each) => each[column]);
+  return run.higher_is_better ? run[column] / highest(values) : lowest(values) / run[column];
 }
 
 /** For `rows` that are lists of runs, at most one of each round. A run's bar sets it against `rivalsOf` its row. */

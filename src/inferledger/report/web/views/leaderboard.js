@@ -4,7 +4,7 @@ import { current } from "../base/address.js";
 import { data, fullPath } from "../base/data.js";
 import { element, replace } from "../base/dom.js";
 import { countedOf, filtered } from "../base/format.js";
-import { highest, lowest } from "../base/lists.js";
+import { shareOfBest } from "../parts/by-round.js";
 import { downloadCsv } from "../parts/csv.js";
 import {
   RATE,
@@ -77,10 +77,7 @@ function columns(runs, among, system) {
   const [first] = runs;
   const hasMerit = runs.some((run) => run[meritOf(run)] !== null);
   const main = hasMerit ? meritOf(first) : "score";
-  const values = runs.map((run) => run[main]);
-  const best = (first.higher_is_better ? highest : lowest)(values);
-  const share = (run) => (first.higher_is_better ? run[main] / best : best / run[main]);
-  const withBar = (run) => [number(run, main), meter(run, share(run))];
+  const withBar = (run) => [number(run, main), meter(run, shareOfBest(run, runs, main))];
   const mainOptions = { kind: "number main", cell: withBar, highestFirst: first.higher_is_better };
   const each = { unit: "per accelerator†", highestFirst: true };
   const score = figureColumn("score", "Score", {
