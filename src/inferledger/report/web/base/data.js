@@ -1,6 +1,6 @@
 // Reading the release from the blocks that report/blocks.py put in the page. Only the core is read at the start.
 
-import { groups, once } from "./lists.js";
+import { groups, once, sortedBy } from "./lists.js";
 
 /** The core block, with its tables as rows and linked to each other. `loadCore` fills it. */
 export const data = {};
@@ -76,6 +76,12 @@ export const resultsOfLane = indexedBy("lane");
 
 /** The rounds that have results, newest first. */
 export const roundNames = () => [...data.rounds.keys()].filter((name) => resultsOfRound(name).length).reverse();
+
+/** Items of one round keep their order. */
+export function newestFirst(items) {
+  const rounds = roundNames();
+  return sortedBy(items, (item) => rounds.indexOf(item.round));
+}
 
 /** The rest of a result's row, and its rows of the other tables. */
 export async function resultDetails(run) {

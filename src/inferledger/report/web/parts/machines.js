@@ -1,16 +1,13 @@
 // A machine is the systems that share a `hardware_key`, whatever their round, division or software.
 
 import { address } from "../base/address.js";
-import { data, roundNames } from "../base/data.js";
+import { data, newestFirst } from "../base/data.js";
 import { distinct, groups, once, sortedBy } from "../base/lists.js";
 import { machineOf, organizationOf, sizeText } from "./names.js";
 
 /** Within a round the closed division comes first. */
-export function newestFirst(items) {
-  const rounds = roundNames();
-  const closedFirst = sortedBy(items, (item) => Number(item.division !== "closed"));
-  return sortedBy(closedFirst, (item) => rounds.indexOf(item.round));
-}
+export const newestAndClosedFirst = (items) =>
+  newestFirst(sortedBy(items, (item) => Number(item.division !== "closed")));
 
 /** Submitters put the parts and the software in brackets after a machine's name. */
 const bareName = (system) => machineOf(system).replace(/(?<=\S)\s*\(.*/, "");
@@ -23,7 +20,7 @@ function describe(key, systems) {
 
 /** By key, the last submitted first. Each has its `systems` and its `names`, newest first, and its `rounds`. */
 export const machines = once(() => {
-  const keyed = newestFirst(data.systems.filter((system) => system.hardware_key));
+  const keyed = newestAndClosedFirst(data.systems.filter((system) => system.hardware_key));
   const byKey = groups(keyed, (system) => system.hardware_key);
   const all = [...byKey].map(([key, systems]) => describe(key, systems));
   // Where only the brackets tell two machines apart, as with a cloud's instance types, they stay.

@@ -5,7 +5,7 @@ import { data, resultsOfLane, resultsOfSystem, roundNames } from "../base/data.j
 import { element } from "../base/dom.js";
 import { counted, filtered, wordsOf } from "../base/format.js";
 import { distinct, once, sortedBy } from "../base/lists.js";
-import { machineAddress, machineText, machines, newestFirst, partsText } from "./machines.js";
+import { machineAddress, machineText, machines, newestAndClosedFirst, partsText } from "./machines.js";
 import { leaderboardOf, sizeText, swatch, systemText } from "./names.js";
 import { ownLaneText } from "./namesakes.js";
 import { TERMS } from "./terms.js";
@@ -62,7 +62,7 @@ const allMachines = once(() =>
 );
 
 const allSystems = once(() =>
-  newestFirst(sortedBy(data.systems, (system) => system.accelerator_count, -1)).map((system) => {
+  newestAndClosedFirst(sortedBy(data.systems, (system) => system.accelerator_count, -1)).map((system) => {
     const processor = system.accelerator_count === 0 && system.host_processor;
     const publicIds = distinct(resultsOfSystem(system).flatMap((run) => run.public_id ?? []));
     const remark = listed(sizeText(system), processor, system.system_key, publicIds.join(", "));

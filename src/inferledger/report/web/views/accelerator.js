@@ -1,7 +1,7 @@
 // One accelerator across benchmarks and rounds.
 
 import { NotFound, acceleratorAddress, address } from "../base/address.js";
-import { block, data, resultsOfAccelerator, roundNames } from "../base/data.js";
+import { block, data, newestFirst, resultsOfAccelerator } from "../base/data.js";
 import { counted, matches, percent, wordsOf } from "../base/format.js";
 import { distinct, firstOfEach, groups, sortedBy } from "../base/lists.js";
 import { amongIn, amongToggle, amongWords } from "../parts/among.js";
@@ -25,11 +25,6 @@ import { table } from "../parts/table.js";
 import { twinsApart } from "../parts/twins.js";
 import { historyCards } from "./accelerator-history.js";
 import { resultsTable } from "./system.js";
-
-function newestFirst(items) {
-  const names = roundNames();
-  return sortedBy(items, (item) => names.indexOf(item.round));
-}
 
 /** Throws, with similar names, unless the release has an accelerator of this name. */
 export function requireAccelerator(name) {
