@@ -6,9 +6,11 @@ import shutil
 from itertools import pairwise
 from urllib.parse import parse_qsl
 
+import polars as pl
 import pytest
 
 import inferledger
+from inferledger.catalog.findings import finding_kinds
 from inferledger.schema import CURVE_TABLES
 from support.browsers import Chromium, shown_as
 from support.cli import run
@@ -92,6 +94,38 @@ def test_a_point_opens_the_line_that_it_came_from(page, market):
 def test_a_point_in_doubt_shows_its_findings(page):
     assert "point_incomplete" in page.open(view="point", id=f"{NODE.curve_id}/r512").text("#findings")
     assert "point_incomplete" not in page.open(view="point", id=f"{NODE.curve_id}/r256").text("#findings")
+
+
+def test_a_points_findings_lead_with_their_meaning(page):
+    page.open(view="point", id=f"{NODE.curve_id}/r512")
+    (meaning,) = page.texts("#findings tr:has(a[href$=point_incomplete]) td:last-child > :first-child")
+    assert finding_kinds()["point_incomplete"].meaning.replace("`", "").startswith(meaning.removesuffix("."))
+
+
+def test_the_search_finds_a_system_that_has_only_a_curve(page):
+    assert page.open(view="search", q="small b200").texts("#matches h2") == ["1 curve"]
+    assert page.open(*page.links("#curves a")).text("h1").startswith("Small, 8 \N{MULTIPLICATION SIGN} B200")
+    assert len(set(page.open(view="search", q="kimi").texts("#curves li"))) == 3
+
+
+def test_the_list_of_findings_has_those_of_the_curves(page, market):
+    release = inferledger.open(market)
+    of_rounds, of_curves = release.table("findings"), release.table("curve_findings")
+    assert len(page.open(view="findings").rows("#findings")) == of_rounds.height + of_curves.height
+    assert len(page.open(view="findings", round="endpoints").rows("#findings")) == of_curves.height
+    page.open(view="findings", submitter="Small", filter="point_incomplete 512 users")
+    path = of_curves.filter(code="point_incomplete")["path"].item()
+    assert path in page.links("#findings a.place")[0]
+    assert page.open(*page.links("#findings .subject a")).text("h1").endswith("at 512 users")
+
+
+def test_a_curve_that_could_not_be_read_is_among_the_findings(show, market, tmp_path):
+    unread = pl.lit("Old/1/results/box/model")
+    findings = inferledger.open(market).table("curve_findings").head(1)
+    findings = findings.with_columns(curve_id=unread, path=unread, point_dir=pl.lit(None, pl.String))
+    folder = shutil.copytree(market, tmp_path / "dataset", symlinks=True)
+    report = show(republish(folder, curve_findings=findings), "#view=findings&submitter=Old")
+    assert report.text("#findings td.subject") == "Old/1/results/box/model"
 
 
 def test_what_is_typed_survives_a_reload_and_upstreams_text_stays_text(page):

@@ -11,6 +11,7 @@ import polars as pl
 import pytest
 
 import inferledger
+from inferledger.analysis.curves.points import has_curves
 from support.browsers import Chromium, Firefox, Reader, shown_as
 from support.cli import run
 
@@ -224,7 +225,8 @@ def test_the_release_counts_its_results_checks_and_findings(case):
     assert counts == [f"{entry.results:,}" for entry in manifest.rounds.values()][::-1]
     assert f"{manifest.checks.passed:,} checks passed" in case.page.open("#validation").text("#validation h2")
     findings = case.table("findings")
-    assert len(case.page.open("#findings").rows("#findings")) == findings.height
+    of_curves = case.table("curve_findings").height if has_curves(inferledger.open(case.dataset)) else 0
+    assert len(case.page.open("#findings").rows("#findings")) == findings.height + of_curves
     round_name, code, count = findings.group_by("round", "code").len().sort("len", "round", "code").row(-1)
     assert len(case.page.open(view="findings", round=round_name, code=code).rows("#findings")) == count
 

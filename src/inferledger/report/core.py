@@ -15,6 +15,7 @@ from inferledger.release.dataset import Release
 from inferledger.release.local_facts import publishable
 from inferledger.report.blocks import Block
 from inferledger.report.colours import with_colours
+from inferledger.report.curves import listed_curves
 from inferledger.report.standings import contenders, with_standings
 from inferledger.rounds import round_number
 from inferledger.schema import RESULTS, SYSTEMS, Column, label_of
@@ -93,6 +94,7 @@ def core_block(release: Release, results: pl.DataFrame, systems: pl.DataFrame) -
         "accelerators": with_colours(release.table("accelerators"), results),
         "systems": systems.select(*SYSTEM_COLUMNS, chassis=_chassis(systems)),
         "results": results.select(RESULT_COLUMNS),
+        "curves": listed_curves(release),
         "contenders": contenders(results),
         "scaling": _pairs(release.table("scaling").filter("base_is_smallest"), results, _SCALING),
         "progress": _pairs(release.table("progress"), results, _PROGRESS),

@@ -4,9 +4,11 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from inferledger.analysis.curves.points import has_curves
 from inferledger.release.dataset import Release
 from inferledger.release.validation import RuleOutcome
 from inferledger.report.blocks import Block
+from inferledger.report.curves import curve_findings
 
 MOST_CHANGES = 5_000
 """How many are listed. The counts are always whole."""
@@ -36,7 +38,7 @@ def checks_block(release: Release) -> Block:
 
 
 def findings_block(release: Release, results: pl.DataFrame, systems: pl.DataFrame) -> Block:
-    """Every finding, the gravest and then the newest first, with the result, system and submitter that it is about."""
+    """Every finding, the gravest and then the newest first, with the result, system or curve that it is about."""
     of_result = results.select("result_id", "result_row", results_system="system_key")
     of_system = systems.select("system_key", "system_row", "organization")
     directory = pl.col("path").str.extract(r"^(?:closed|open|network)/([^/]+)")
@@ -49,8 +51,11 @@ def findings_block(release: Release, results: pl.DataFrame, systems: pl.DataFram
         .join(of_system, on="system_key", how="left", validate="m:1")
         .with_columns(organization=pl.coalesce("organization", directory.replace(organizations)))
         .sort("code", "result_id", "path", "finding_id")
-        .sort(gravity, "round", descending=True, maintain_order=True)
     )
+    if has_curves(release):
+        of_curves = curve_findings(release).sort("code", "curve_id", "concurrency", "finding_id")
+        findings = pl.concat([findings, of_curves], how="diagonal")
+    findings = findings.sort(gravity, "round", descending=True, maintain_order=True)
     return {"findings": findings.drop("finding_id", "system_key", "results_system")}
 
 

@@ -52,6 +52,7 @@ export async function loadCore() {
     rounds: keyed(core.rounds, "round"),
     lanes: keyed(core.lanes, "lane_id"),
     accelerators: keyed(core.accelerators, "accelerator"),
+    curves: keyed(core.curves, "curve_id"),
   });
   for (const run of data.results) {
     run.result_id = `${run.round}/${run.result_dir}`;

@@ -34,6 +34,7 @@ export function curvesBlock() {
 
 export const pointAddress = (point, column) => address({ view: "point", id: point.point_dir, column });
 export const pointText = (point) => `${organizationOf(point)}, ${point.hardware.replace(" x ", " × ")}`;
+export const curveText = (curve) => `${curve.model}: ${organizationOf(curve)} · ${curve.system_label}`;
 export const figureText = (value) => (Number.isInteger(value) ? whole(value) : figure(value));
 
 export const pointFigure = (point, column) =>

@@ -5,6 +5,7 @@ import { data, resultsOfLane, resultsOfSystem, roundNames } from "../base/data.j
 import { element } from "../base/dom.js";
 import { counted, filtered, wordsOf } from "../base/format.js";
 import { distinct, once, sortedBy } from "../base/lists.js";
+import { curveText, pointAddress } from "./curve-points.js";
 import { machineAddress, machineText, machines, newestAndClosedFirst, partsText } from "./machines.js";
 import { leaderboardOf, sizeText, swatch, systemText } from "./names.js";
 import { ownLaneText } from "./namesakes.js";
@@ -68,6 +69,14 @@ const allSystems = once(() =>
     const remark = listed(sizeText(system), processor, system.system_key, publicIds.join(", "));
     return { system, href: systemAddress(system), text: systemText(system), remark };
   }),
+);
+
+const allCurves = once(() =>
+  [...data.curves.values()].map((curve) => ({
+    href: pointAddress(curve),
+    text: curveText(curve),
+    remark: listed(sizeText(curve), "a curve of MLPerf Endpoints", curve.public_id),
+  })),
 );
 
 const allPages = once(() => [
@@ -137,6 +146,7 @@ const KINDS = [
   { noun: "lane", find: findLanes },
   { noun: "machine", find: findMachines },
   { noun: "system", find: (query) => filtered(allSystems(), query, shownTexts) },
+  { noun: "curve", find: (query) => filtered(allCurves(), query, shownTexts) },
   { noun: "result", find: findResults, matchOf: resultMatch },
   { noun: "page", find: (query) => filtered(allPages(), query, shownTexts) },
 ];

@@ -15,10 +15,9 @@ import {
   pointText,
   pointsCredit,
 } from "../parts/curve-points.js";
-import { badge } from "../parts/figures.js";
+import { findingsTable } from "../parts/findings.js";
 import { aside, card, code, copyable, facts, grid, heading, notice, tabs } from "../parts/layout.js";
-import { place, sourceTree } from "../parts/source.js";
-import { table } from "../parts/table.js";
+import { sourceTree } from "../parts/source.js";
 
 const labelled = (column) => FIGURES[column]?.join(", ") ?? column;
 
@@ -37,15 +36,7 @@ function findingsCard(point, findings) {
   const own = findings.filter(
     (finding) => finding.curve_id === point.curve_id && [null, point.point_dir].includes(finding.point_dir),
   );
-  const found = ({ message, code: name, path, line }) => [
-    element("p", {}, message),
-    element("p.remarks", {}, code(name), path && [" in ", place(point, path, line)]),
-  ];
-  const columns = [
-    { label: "Severity", cell: ({ severity }) => badge(severity, null, severity) },
-    { label: "What was found", kind: "text", cell: found },
-  ];
-  return own.length > 0 && card({ id: "findings", title: "Findings" }, table(columns, own, { id: "findings" }));
+  return own.length > 0 && card({ id: "findings", title: "Findings" }, findingsTable(own, { withSubject: false }));
 }
 
 const curveFacts = (point) =>
@@ -69,7 +60,7 @@ export async function point(settings) {
   const columns = Object.keys(curves.meanings).filter((name) => shown[name] !== null);
   requireChoice(settings, "column", columns, "This point");
   const { column = "tokens_per_second" } = settings;
-  const { lineage, findings } = await block("curve-sources");
+  const [{ lineage }, { findings }] = await Promise.all([block("curve-sources"), block("findings")]);
 
   const ofCurve = sortedBy(
     curves.points.filter((each) => each.curve_id === shown.curve_id),
@@ -88,7 +79,7 @@ export async function point(settings) {
       title,
       below: cautionLines(shown),
     }),
-    curves.source.notes.map((text) => notice(text)),
+    curves.source.notes_on_a_point.map((text) => notice(text)),
     element("div.points", {}, tabs("Users", ofCurve.map(sibling))),
     sourceCard(shown, column, lineage, curves),
     findingsCard(shown, findings),

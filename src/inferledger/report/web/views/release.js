@@ -29,8 +29,9 @@ const FILTERS = { round: "round", severity: "severity", code: "code", submitter:
 function section(name, ...content) {
   const { id, published } = data.release;
   const size = `${counted(data.results.length, "result")} in ${counted(data.rounds.size, "round")}`;
+  const curves = data.curves.size > 0 && `, and ${counted(data.curves.size, "curve")} of MLPerf Endpoints`;
   const sections = Object.entries(SECTIONS).map(([view, text]) => [address({ view }), text, view === name]);
-  const top = heading({ title: "This release", below: [code(id), `, published ${published}: ${size}.`] });
+  const top = heading({ title: "This release", below: [code(id), `, published ${published}: ${size}`, curves, "."] });
   return { title: SECTIONS[name], tab: "coverage", body: [top, controls(tabs("Section", sections)), content] };
 }
 
@@ -139,7 +140,8 @@ function isChosen(finding, settings, except) {
 /** Each choice of the list has the number of findings that it would show. `matching` are those that the box keeps. */
 function findingsList(name, all, matching, settings) {
   const valueOf = (finding) => finding[FILTERS[name]];
-  const known = name === "round" ? [...data.rounds.keys()] : alphabetical(distinct(all.map(valueOf).filter(Boolean)));
+  const found = alphabetical(distinct(all.map(valueOf).filter(Boolean)));
+  const known = name === "round" ? distinct([...data.rounds.keys(), ...found]) : found;
   requireChoice(settings, name, known, "The list of findings");
   const reachable = matching.filter((finding) => isChosen(finding, settings, name));
   const byValue = groups(reachable, valueOf);
