@@ -86,6 +86,11 @@ class SubmitterFiles:
                 self._add_configuration(path, match[1].split("/"))
             elif not below.endswith(_NO_CODE) and (match := in_code.match(below)):
                 self._add_code(path, below[match.end() :])
+        self._code_folders_by_name: dict[str, list[str]] = defaultdict(list)
+        for folder in self._has_harness_by_code_folder:
+            name = folder.rpartition("/")[2]
+            for spelling in {squashed(name), without_tier(name)}:
+                self._code_folders_by_name[spelling].append(folder)
 
     def _add_configuration(self, path: str, parts: list[str]) -> None:
         layout = forms().layout
@@ -150,8 +155,8 @@ class SubmitterFiles:
         """A submitter with systems of several vendors has a folder for each vendor's code."""
         model, names = squashed(result.model), benchmark_names(benchmark_for(round_name, result.model).family)
         ranked = []
-        for folder, has_harness in self._has_harness_by_code_folder.items():
-            name = folder.rpartition("/")[2]
+        for folder in {folder for name in (model, *names) for folder in self._code_folders_by_name.get(name, ())}:
+            name, has_harness = folder.rpartition("/")[2], self._has_harness_by_code_folder[folder]
             is_another_vendors = uses_harness and not has_harness and folder in self._folders_with_commanded
             if (squashed(name) == model or without_tier(name) in names) and not is_another_vendors:
                 ranked.append((has_harness != uses_harness, squashed(name) != model, len(folder), folder))
