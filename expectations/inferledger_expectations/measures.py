@@ -12,8 +12,6 @@ DIRECTORIES = "result_directories"
 FEWEST_RUNS = 20
 """Among fewer runs, an odd median may be upstream's oddity, which must never stop a round."""
 
-_VALUE = ["result_id", "column_name"]
-
 
 def _result_measures(tables: Tables) -> pl.DataFrame:
     length_gap = pl.col("tokens_per_second") / (pl.col("samples_per_second") * pl.col("tokens_per_sample")) - 1
@@ -35,11 +33,15 @@ def _result_measures(tables: Tables) -> pl.DataFrame:
 
 def _traced_values(tables: Tables) -> pl.DataFrame:
     """Each published value that must have lineage."""
-    filled = tables["results"].select("result_id", "source_path", pl.col(TRACED_COLUMNS).is_not_null())
-    values = filled.unpivot(index=["result_id", "source_path"], variable_name="column_name", value_name="is_filled")
-    first_inputs = tables["lineage"].select(*_VALUE, "input_index").filter(input_index=0)
-    traced = values.filter("is_filled").join(first_inputs, on=_VALUE, how="left", validate="m:m", maintain_order="left")
-    return traced.with_columns(has_lineage=pl.col("input_index").is_not_null())
+    lineage = tables["lineage"].select("result_id", "column_name", "input_index")
+
+    def values_of(name: str) -> pl.DataFrame:
+        traced = lineage.filter(column_name=name, input_index=0)["result_id"]
+        filled = tables["results"].select("result_id", "source_path", name).drop_nulls(name).drop(name)
+        return filled.with_columns(column_name=pl.lit(name), has_lineage=pl.col("result_id").is_in(traced.implode()))
+
+    # One join of all columns at once would take more memory than any other step of a large round.
+    return pl.concat(map(values_of, TRACED_COLUMNS))
 
 
 def _references(tables: Tables) -> pl.DataFrame:

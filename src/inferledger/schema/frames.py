@@ -31,7 +31,17 @@ def from_rows(table: Table, rows: Sequence[Sequence[object]], names: Sequence[st
     schema = polars_schema(table)
     names = names or table.column_names
     columns = zip(*rows, strict=True) if rows else [()] * len(names)
-    return pl.DataFrame([pl.Series(name, values, schema[name]) for name, values in zip(names, columns, strict=True)])
+    return pl.DataFrame([_series(name, values, schema[name]) for name, values in zip(names, columns, strict=True)])
+
+
+def _series(name: str, values: Sequence[object], dtype: pl.DataType) -> pl.Series:
+    """Ids and paths are long and repeat from row to row, so each distinct text is stored once."""
+    if dtype != pl.String:
+        return pl.Series(name, values, dtype)
+    positions = {text: position for position, text in enumerate(dict.fromkeys(values))}
+    return pl.Series(name, list(positions), dtype).gather(
+        pl.Series([positions[text] for text in values], dtype=pl.UInt32)
+    )
 
 
 def with_declared_columns(table: Table, frame: pl.DataFrame) -> pl.DataFrame:
@@ -45,7 +55,10 @@ def conform(table: Table, frame: pl.DataFrame) -> pl.DataFrame:
     """The frame as it is published: the declared columns, sorted by key."""
     frame = with_declared_columns(table, frame)
     order = frame.select(pl.arg_sort_by(table.key, maintain_order=True)).to_series()
-    return frame if order.is_sorted() else frame[order]  # Rows that are already in order are not copied.
+    if order.is_sorted():
+        return frame
+    # Each column is let go as soon as it is copied, so that a large table is never in memory twice.
+    return pl.DataFrame([frame.drop_in_place(name).gather(order) for name in frame.columns])
 
 
 def empty(table: Table) -> pl.DataFrame:
