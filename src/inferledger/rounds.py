@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import TypeVar
 
 from inferledger.errors import UsageError
@@ -26,6 +27,7 @@ def round_name(text: str) -> str:
     return name
 
 
+@cache
 def round_number(name: str) -> tuple[int, int]:
     """Major and minor number, to sort by."""
     major, minor = round_name(name)[1:].split(".")

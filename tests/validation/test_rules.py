@@ -83,9 +83,8 @@ def test_good_rows_pass_every_rule(good):
 
 
 def test_every_rule_has_a_fault():
-    assert {name for name, _ in FAULTS + WHOLE_TABLE_FAULTS} == set(RULES) - {
-        "tokens_are_samples_times_length"
-    }  # It has a test of its own.
+    has_its_own_test = {"tokens_are_samples_times_length"}
+    assert {name for name, _ in FAULTS + WHOLE_TABLE_FAULTS} == set(RULES) - has_its_own_test
 
 
 @pytest.mark.parametrize(("name", "fault"), FAULTS)

@@ -71,6 +71,7 @@ def known_rounds() -> list[str]:
     return list(_rounds())
 
 
+@cache
 def rules_round(round_name: str) -> str:
     """The known round whose rules apply: itself, or the newest one before it."""
     earlier = [name for name in _rounds() if round_number(name) <= round_number(round_name)]

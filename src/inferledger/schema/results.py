@@ -184,8 +184,7 @@ _DECLARED = (
         "model_variant",
         "string",
         "In the open division, what ran, where the weights, the configuration or the system's id show that it is not "
-        "what the "
-        "directory names. Such a result has a lane of its own.",
+        "what the directory names. Such a result has a lane of its own.",
     ),
     Column(
         "engine",
