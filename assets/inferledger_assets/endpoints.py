@@ -104,7 +104,8 @@ def curated_curves(
     may_shrink = config.allow_shrink or dataset.allows_shrinking
     with plain_failures():
         tables = curate_curves(endpoints_files.branches())
-        verdict = validate_curves(tables)
+        published = dataset.entries().get(ENDPOINTS)
+        verdict = validate_curves(tables, is_published=bool(published and published.inputs_digest))
         yield from require_publishable(
             context, endpoints_files.snapshot, Validated(tables, verdict), dataset, may_shrink
         )

@@ -1,5 +1,7 @@
 """The checks of the Endpoints tables. What MLCommons' rules fix is judged in curation, and gives findings."""
 
+from dataclasses import replace
+
 import great_expectations.expectations as gxe
 import polars as pl
 
@@ -53,17 +55,19 @@ def _point_fates(tables: Tables) -> pl.DataFrame:
 
 _NUMBERS = Subject("curve_numbers", _numbers, ("point_dir", "column_name"))
 
+_HAS_FILES = Rule(
+    "endpoints_has_files",
+    "The source holds at least one file of a curve, in any format. Once Endpoints is published, this only warns.",
+    CURVE_FILES,
+    published={
+        "the source holds no curve; check that it holds <submitter>/<result id>/results/": (
+            gxe.ExpectTableRowCountToBeBetween(min_value=1)
+        )
+    },
+)
+
 CURVE_DOMAIN_RULES = (
-    Rule(
-        "endpoints_has_files",
-        "The source holds at least one file of a curve, in any format.",
-        CURVE_FILES,
-        published={
-            "the source holds no curve; check that it holds <submitter>/<result id>/results/": (
-                gxe.ExpectTableRowCountToBeBetween(min_value=1)
-            )
-        },
-    ),
+    _HAS_FILES,
     Rule(
         "curve_values_in_range",
         "Concurrency, rates and power are positive, accuracy is a percentage, and every number is finite.",
@@ -103,5 +107,7 @@ CURVE_DOMAIN_RULES = (
 CURVE_RULES = (*map(structure_rule, CURVE_TABLES), *CURVE_DOMAIN_RULES)
 
 
-def validate_curves(tables: Tables) -> Verdict:
-    return Verdict(rows_digest(tables), run_rules(CURVE_RULES, tables))
+def validate_curves(tables: Tables, *, is_published: bool = False) -> Verdict:
+    """A new source with no curve is the wrong one. Whether a published one may lose its last is for the gate to say."""
+    rules = [replace(rule, blocking=not is_published) if rule is _HAS_FILES else rule for rule in CURVE_RULES]
+    return Verdict(rows_digest(tables), run_rules(rules, tables))

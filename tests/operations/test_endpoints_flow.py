@@ -70,6 +70,22 @@ def test_a_cohort_makes_one_release_and_a_withdrawal_shows_in_diff(upstream, dat
     assert "endpoints" not in dataset.latest().table("changes")["round"]
 
 
+def test_the_last_curve_is_withdrawn_only_when_that_is_allowed(upstream, dataset):
+    upstream.push("v6.0", small_round(100))
+    upstream.push_cohort("2026-11-C0", FIRST.files())
+    build("--endpoints")
+    upstream.push_cohort("2026-11-C0", dict.fromkeys(FIRST.files()))
+    assert "--allow-shrink" in build(code=1)["failures"]["endpoints"]
+    assert list(cohorts(dataset)) == [FIRST.curve_id]
+    build("--allow-shrink")
+    assert cohorts(dataset) == {}
+    assert "endpoints curves: 1 removed" in run("diff", "--dataset", dataset.store.location).stdout
+    run("verify", "--dataset", dataset.store.location)
+    upstream.push_cohort("2026-11-C1", SECOND.files())
+    build()
+    assert list(cohorts(dataset)) == [SECOND.curve_id]
+
+
 def test_a_plain_folder_is_remembered_and_neither_side_holds_back_the_other(upstream, dataset, tmp_path):
     folder = tmp_path / "my curves"
     commit_files(folder, {"README.md": "No result yet\n"})
