@@ -6,8 +6,9 @@ from playwright.sync_api import sync_playwright
 from support.cli import run
 from support.programs import program
 
+# A width is rounded to whole pixels, and in print the last column ends at the very edge.
 CELLS_OFF_THE_SCREEN = """() => [...document.querySelectorAll("td, pre")]
-    .filter((cell) => cell.getBoundingClientRect().left + cell.scrollWidth > innerWidth)
+    .filter((cell) => cell.getBoundingClientRect().left + cell.scrollWidth > innerWidth + 1)
     .map((cell) => cell.textContent)"""
 LOOK = """() => ["body", "#bar", ".card", "h1"].map((css) => {
     const { color, backgroundColor, fontFamily, borderRadius } = getComputedStyle(document.querySelector(css));
