@@ -92,6 +92,7 @@ def test_the_page_in_a_browser(pack):
         "trademark of MLCommons",
     ):
         assert text in server
+    assert "concurrent_samples" in server.partition("Derived figures")[2].partition("Other values")[0]
     assert HOSTILE_NAME.split()[0] in edge
     assert "not_in_official_table" in edge
     assert "counts as not verified by MLCommons" in edge

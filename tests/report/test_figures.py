@@ -190,6 +190,13 @@ def test_an_accelerator_and_a_system_list_their_results(case):
     assert best["software"] in case.page.text("#configuration")
 
 
+def test_the_requests_in_flight_are_a_derived_figure(case):
+    result = case.results.drop_nulls("concurrent_samples").row(0, named=True)
+    page = case.page.open(view="result", id=result["result_id"])
+    label, amount = page.texts("#figures [data-name=concurrent_samples] > summary > span")
+    assert label == "Requests in flight†" and result["concurrent_samples"] == shown_as(amount.split()[0])
+
+
 def steps(value):
     """A value of `lineage --json`, and each column that it is computed from."""
     yield value

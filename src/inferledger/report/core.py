@@ -6,6 +6,7 @@ from inferledger.analysis.caveats import NOT_VERIFIED, TOKEN_BASES, release_cave
 from inferledger.analysis.official import unofficial_rounds
 from inferledger.analysis.runs import read_results
 from inferledger.analysis.scope import newest_round
+from inferledger.audit.evidence.claim import DERIVED_COLUMNS
 from inferledger.catalog.findings import caveat_wording, finding_kinds
 from inferledger.curate.hardware_key import chassis_of
 from inferledger.curate.links import permalink
@@ -113,7 +114,7 @@ def _chassis(systems: pl.DataFrame) -> pl.Series:
 
 
 def _note(column: Column) -> dict[str, object]:
-    is_derived = bool(column.formula and column.unit)
+    is_derived = column.name in DERIVED_COLUMNS and bool(column.unit)
     return {
         "label": label_of(column.name),
         "description": column.description,

@@ -3,8 +3,13 @@
 from inferledger.audit.evidence.qualifiers import OFFICIAL_STATUSES, UNVERIFIED, Row, system_label
 from inferledger.audit.lineage.trace import shown
 from inferledger.catalog.findings import caveats_in_words
+from inferledger.curate import concurrency
 from inferledger.derived.lanes import model_and_tier, ran_the_reference
 from inferledger.release.manifest import RoundEntry
+from inferledger.schema import RESULTS
+
+DERIVED_COLUMNS = {column.name for column in RESULTS.columns if column.formula} | {concurrency.COLUMN}
+"""Those of ``results`` that are worked out here. One has no declared formula, since it also reads ``latencies``."""
 
 _AMONG_THE_CAUTIONS = ("run_invalid", "accuracy_bound_missed", "official_score_differs", "not_in_official_table")
 """The caveats that ``cautions`` has a sentence for."""

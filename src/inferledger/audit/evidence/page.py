@@ -33,7 +33,6 @@ Section = dict[str, Any]
 
 _HERE = Path(__file__).parent
 _EARLIER_TEMPLATES = {1: "page_format_1.html", 2: "page_format_2.html"}
-_DERIVED = {column.name for column in RESULTS.columns if column.formula}
 _SEVERITIES = {"error": 0, "warning": 1, "info": 2}
 _UNITS = {column.name: column.unit for column in (*RESULTS.columns, *SYSTEMS.columns)}
 _NOT_COMPARED_IN_FORMAT_2 = ("Accuracy target", "Latency", "Generation length", "Public id", "Started", "Target load")
@@ -107,8 +106,8 @@ def _section(published: Published, contents: Contents, tables: Tables) -> Sectio
         "findings": tables["findings"].sort(worst_first, "code", "finding_id").to_dicts(),
         "compliance": tables["compliance"].to_dicts(),
         "score": figures[0],
-        "read": [value for value in figures[1:] if value.column_name not in _DERIVED],
-        "derived": [value for value in figures if value.column_name in _DERIVED],
+        "read": [value for value in figures[1:] if value.column_name not in claim.DERIVED_COLUMNS],
+        "derived": [value for value in figures if value.column_name in claim.DERIVED_COLUMNS],
         "files": files,
         "footnote": claim.footnote(result, subject, entry, retrieved, synthetic=published.manifest.synthetic),
         "number": contents.result_ids.index(result["result_id"]) + 1,

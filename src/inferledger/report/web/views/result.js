@@ -49,7 +49,7 @@ const SETTINGS = [
 ];
 const LINKS = ["instructions_path", "configuration_path", "code_path"];
 const BOOKKEEPING = ["round_order", "source_line", "hardware_key"];
-const FIGURES = /^score$|_per_|latency|ttft|tpot|power_watts|joules/;
+const FIGURES = /^score$|_per_|latency|ttft|tpot|power_watts|joules|^concurrent_samples$/;
 
 function standing(run) {
   const among = run.availability === "available" ? "available" : "any";
