@@ -55,12 +55,14 @@ def test_the_changes_are_those_of_diff(report, folder):
     def as_shown(change):
         row = [change["row_key"], change["table_name"]]
         if change["change_type"] != "changed":
-            return [*row, change["change_type"], "", ""]
+            return [*row, f"Row {change['change_type']}", "", ""]
         return [*row, change["column_name"], change["old_value"] or "null", change["new_value"] or "null"]
 
     assert report.open(view="changes").text("#changes h2") == f"{len(changes):,} changes since {parent}"
     assert sorted(cells(report, "#each-change")) == sorted(map(as_shown, changes))
     assert sum(int(row[-1].replace(",", "")) for row in cells(report, "#changes")) == len(changes)
+    tables = [row[0] for row in cells(report, "#changes")]
+    assert tables[0] == "results" and tables == sorted(tables, key=lambda name: name != "results")
     linked = set(report.texts("#each-change a"))
     assert f"v6.0/{ODDLY_NAMED}" in linked and f"v6.0/{REMOVED}" not in linked
 

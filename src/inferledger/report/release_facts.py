@@ -60,15 +60,16 @@ def findings_block(release: Release, results: pl.DataFrame, systems: pl.DataFram
 
 
 def changes_block(release: Release, results: pl.DataFrame) -> Block:
-    """Of the rows listed, those of ``results`` come first, and among them changed values and removals."""
+    """Those of ``results`` come first. Among the rows listed, changed values and removals come before additions."""
     changes = release.table("changes")
     kind = ("round", "table_name", "change_type", "cause")
-    order = (pl.col("table_name") != "results", pl.col("change_type") == "added", "table_name", "row_key")
+    results_first = pl.col("table_name") != "results"
+    order = (results_first, pl.col("change_type") == "added", "table_name", "row_key")
     listed = changes.sort(*order, "column_name").head(MOST_CHANGES)
     rows = results.select("result_row", row_key="result_id")
     listed = listed.join(rows, on="row_key", how="left", validate="m:1", maintain_order="left")
     return {
         "count": changes.height,
-        "kinds": changes.group_by(kind).len().sort(kind),
+        "kinds": changes.group_by(kind).len().sort(results_first, *kind),
         "listed": listed.with_columns(pl.when(change_type="changed").then(pl.col("old_value", "new_value"))),
     }

@@ -111,7 +111,7 @@ export async function validation() {
   const { rules } = await block("checks");
   const { passed, warned } = data.release.checks;
   const what = (rule) => [
-    withCode(rule.description),
+    element("p", {}, withCode(rule.description)),
     Object.entries(rule.unmet).map((unmet) => unmetRows(rule, unmet)),
   ];
   const columns = [
@@ -127,7 +127,7 @@ export async function validation() {
     countColumn("Rows checked", (rule) => rule.rows_checked),
   ];
   const title = `${counted(passed, "check")} passed and ${whole(warned)} warned`;
-  const about = "Each rule is checked on each round. A round that fails a blocking check is not published.";
+  const about = "A rule about a round is checked on each round. What fails a blocking check is not published.";
   return section("validation", card({ id: "validation", title, about }, table(columns, rules)));
 }
 
@@ -202,16 +202,17 @@ export async function changes() {
     cell: (row) => row.change_type === "changed" && changedValue(row[column]),
   });
   const summary = [
+    { ...plain("Table", "table_name", "name"), cell: (row) => code(row.table_name) },
     plain("Round", "round"),
-    plain("Table", "table_name"),
     plain("Change", "change_type"),
     plain("Cause", "cause"),
-    countColumn("Count", (row) => row.len),
+    { ...countColumn("Count", (row) => row.len), key: "count", kind: "number main", highestFirst: true },
   ];
+  const what = (row) => (row.change_type === "changed" ? code(row.column_name) : `Row ${row.change_type}`);
   const each = [
-    { label: "Row", kind: "text subject", cell: key },
+    { label: "Row", kind: "name subject", cell: key },
     plain("Table", "table_name"),
-    { label: "Change", cell: (row) => (row.change_type === "changed" ? row.column_name : row.change_type) },
+    { label: "What changed", cell: what },
     side("Was", "old_value"),
     side("Is", "new_value"),
   ];
@@ -220,12 +221,16 @@ export async function changes() {
     code("inferledger diff"),
     " has them all.",
   ];
+  const whatIsCounted =
+    "A change is one row added or removed, or one value changed. Its cause is what differs in the inputs: upstream's " +
+    "files (source), or inferledger's catalog or code.";
+  const order = "Those of the results first";
   return section(
     "changes",
     card(
-      { id: "changes", title: `${counted(count, "change")} since ${parent}` },
-      table(summary, kinds, { id: "kinds" }),
+      { id: "changes", title: `${counted(count, "change")} since ${parent}`, about: whatIsCounted },
+      table(summary, kinds, { id: "kinds", limit: 12, order }),
     ),
-    card({ id: "each-change", title: "Each change", about }, table(each, listed, { limit: 50 })),
+    card({ id: "each-change", title: "Each change", about }, table(each, listed, { limit: 50, order })),
   );
 }
