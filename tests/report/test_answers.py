@@ -144,8 +144,9 @@ def test_a_spelling_is_no_difference_and_a_doubt_is_said_once(show, dataset, dem
 
     report.page.set_viewport_size({"width": 390, "height": 800})
     report.page.click("#differences summary")
-    label = report.call("() => getComputedStyle(document.querySelector('#differences td.text'), '::before').display")
-    assert label != "none" and report.call("() => document.documentElement.scrollWidth") == 390
+    label = report.call("() => getComputedStyle(document.querySelector('#differences td.text'), '::before')")
+    assert label["display"] != "none" and label["content"].startswith('"A: ')
+    assert report.call("() => document.documentElement.scrollWidth") == 390
 
 
 def test_unticking_preview_keeps_the_comparison(made_up):

@@ -5,6 +5,7 @@ import shlex
 import shutil
 from itertools import pairwise
 from urllib.parse import parse_qsl
+from xml.etree import ElementTree
 
 import polars as pl
 import pytest
@@ -89,6 +90,15 @@ def test_a_point_opens_the_line_that_it_came_from(page, market):
     point = inferledger.open(market).table("curve_points").filter(point_dir=f"{RACK.curve_id}/r96")
     assert point["source_url"].item() in page.links("#source a.place")
     assert "Review status is unknown" in page.text("#footnote")
+
+
+def test_a_saved_chart_cites_a_curve_once_with_the_doubts_of_all_its_points(page, market):
+    with page.open(view="curves", model=GPT).page.expect_download() as download:
+        page.page.click("#steps .save >> text=SVG")
+    words = " ".join(ElementTree.parse(download.value.path()).getroot().itertext())
+    public_id = inferledger.open(market).table("curves").filter(curve_id=NODE.curve_id)["public_id"].item()
+    assert words.count(public_id) == 1
+    assert finding_kinds()["point_incomplete"].caveat in words.partition(public_id)[2].partition(")")[0]
 
 
 def test_a_point_in_doubt_shows_its_findings(page):

@@ -137,6 +137,34 @@ def test_an_edge_accelerator_has_its_latencies_and_offers_its_preview_round(real
     }
 
 
+@pytest.mark.parametrize("width", [1280, 390])
+def test_the_bars_of_the_rounds_have_one_scale_whatever_their_badges(chromium, page_of, corpus_dataset, width):
+    page = Chromium(chromium, width).load(page_of(corpus_dataset))
+    page.open(view="accelerator", name=ORIN, availability="any")
+    widths = page.call("() => [...document.querySelectorAll('#rounds .meter')].map((bar) => bar.offsetWidth)")
+    page.close()
+    assert len(set(widths)) == 1
+
+
+def test_no_two_charts_of_an_accelerator_share_a_title(real):
+    page, _ = real
+    titles = page.open(view="accelerator", name="NVIDIA Jetson AGX Xavier").texts(".card:has(.chart) h2")
+    assert "ResNet-50 v1.5, streams served" in titles and len(set(titles)) == len(titles)
+
+
+def test_a_labels_pointer_passes_through_no_other_point(real):
+    page, _ = real
+    page.open(round="v6.0", benchmark="llama2-70b", scenario="Server")
+    crossed = """() => [...document.querySelectorAll(".chart .pointer")].map((line) => {
+        const [start, end] = [0, line.getTotalLength()].map((length) => line.getPointAtLength(length));
+        const apart = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+        const moves = [...line.closest("svg").querySelectorAll("a .point")].map((p) => p.transform.baseVal[0].matrix);
+        const others = moves.map(({ e, f }) => ({ x: e, y: f })).filter((centre) => apart(centre, start) > 8);
+        return others.filter((centre) => apart(start, centre) + apart(centre, end) < apart(start, end) + 0.3).length;
+    })"""
+    assert set(page.call(crossed)) == {0}
+
+
 def test_the_overview_has_the_news_and_names_the_rounds_that_are_lacking(either):
     page, release = either
     told = inferledger.news(release)
@@ -186,7 +214,7 @@ def test_every_chart_is_saved_with_its_title_source_and_footnote(either):
             picture = ElementTree.fromstring(saved(card.locator(".save"), "SVG"))
             words = " ".join(text.text for text in picture.iter(f"{SVG}text"))
             assert card.locator("h2").text_content().lower() in words.lower() and "Llama 2 70B" in words
-            assert "Source: " in words and release.id in words
+            assert "Source: " in words and release.id in words and "Available systems" in words
             assert ("not MLPerf results" if release.manifest.synthetic else "not verified by MLCommons") in words
             assert not any("var(" in value for node in picture.iter() for value in node.attrib.values())
     png = saved(card.locator(".save"), "PNG")

@@ -24,8 +24,9 @@ function sourceOf(rounds, runs) {
   ];
   const what = data.release.synthetic ? "synthetic data" : published.filter(Boolean).join(" and ");
   const divisions = distinct(runs.map((run) => run.division)).join(" and ");
+  const among = runs.every((run) => run.availability === "available") ? ", Available systems" : "";
   const where = rounds.length > 1 ? "each round's repository" : rounds[0].repository;
-  return `${what}, ${divisions} division, from ${where}. inferledger release ${data.release.id} of ${data.release.published}.`;
+  return `${what}, ${divisions} division${among}, from ${where}. inferledger release ${data.release.id} of ${data.release.published}.`;
 }
 
 /** The source and the footnote for a chart of `runs`. Those that it has `named` are cited one by one. */

@@ -5,6 +5,8 @@ import { once } from "../base/lists.js";
 
 const LINE_HEIGHT = 14;
 const POINT_RADIUS = 6;
+/** A pointer that comes this near to a point seems to end there. */
+const POINTER_REACH = 4;
 const LONGEST_LABEL = 44;
 
 /** How far from its point a label may stand. Beyond the first distance, a line leads to it. */
@@ -27,7 +29,7 @@ const around = ([x, y], reach) => ({ left: x - reach, right: x + reach, top: y -
 function along(corners) {
   return corners.slice(1).flatMap(([x2, y2], index) => {
     const [x1, y1] = corners[index];
-    const count = Math.ceil(Math.hypot(x2 - x1, y2 - y1) / 8);
+    const count = Math.ceil(Math.hypot(x2 - x1, y2 - y1) / 4);
     const at = (share) => around([x1 + (x2 - x1) * share, y1 + (y2 - y1) * share], 1);
     return Array.from({ length: count }, (_, step) => at(step / count));
   });
@@ -63,7 +65,11 @@ export function labels(points, paths, room) {
         [x, y],
       ]);
     const crossesNoLabel = (spot) => pointerTo(spot).every(isClearOf(taken.slice(points.length)));
-    const free = spots.filter(isInside).filter(isClearOf(taken)).filter(crossesNoLabel);
+    const inTheWay = points
+      .map(({ cx, cy }) => around([cx, cy], POINTER_REACH))
+      .filter((box) => !overlap(box, around([point.cx, point.cy], 1)));
+    const crossesNoPoint = (spot) => pointerTo(spot).every(isClearOf(inTheWay));
+    const free = spots.filter(isInside).filter(isClearOf(taken)).filter(crossesNoLabel).filter(crossesNoPoint);
     const spot = free.filter(({ distance }) => distance <= DISTANCES[1]).find(isClearOf(strokes)) ?? free[0];
     if (!spot) continue;
     taken.push(spot);

@@ -4,6 +4,7 @@ import { NotFound, address } from "../base/address.js";
 import { block, data } from "../base/data.js";
 import { element } from "../base/dom.js";
 import { capitalized, figure, whole } from "../base/format.js";
+import { distinct, groups } from "../base/lists.js";
 import { organizationOf } from "./names.js";
 
 export const SPEED = "tokens_per_second_per_user";
@@ -52,19 +53,21 @@ export function cautionLines(point) {
 /** What has to stand under a quotation of these points, which are of one model and version. */
 export function pointsCredit(points, { notes, source }) {
   const [{ benchmark_version: version, model }] = points;
-  const cited = new Set(
-    points.map((point) => {
-      const standing = [`${point.division ?? "unknown"} division`, point.availability ?? "availability unknown"];
-      const doubt = point.caveats && point.cautions[0];
-      const about = [organizationOf(point), point.system_name, ...standing, doubt].filter(Boolean);
-      return `${point.public_id} (${about.join(", ")})`;
-    }),
-  );
+  const cited = (ofCurve) => {
+    const [first] = ofCurve;
+    const standing = [`${first.division ?? "unknown"} division`, first.availability ?? "availability unknown"];
+    const doubts = distinct(ofCurve.flatMap((point) => point.caveats?.split(",") ?? []));
+    const inDoubt =
+      doubts.length > 0 && `in doubt: ${doubts.map((name) => data.caveat_words[name] ?? name).join("; ")}`;
+    const about = [organizationOf(first), first.system_name, ...standing, inDoubt].filter(Boolean);
+    return `${first.public_id} (${about.join(", ")})`;
+  };
+  const curves = [...groups(points, (point) => point.curve_id).values()];
   const { id, published, synthetic } = data.release;
   const closing = synthetic ? "Every figure is made up: these are not MLPerf results." : `† ${data.not_verified}`;
   const what = source.is_official ? `MLPerf Endpoints ${version}` : "unofficial results, not verified by MLCommons";
   return {
     source: `${synthetic ? "synthetic data" : what}, ${model}, from ${source.repository}. inferledger release ${id} of ${published}.`,
-    footnote: `${[...cited].join("; ")}. ${notes.review} ${closing}`,
+    footnote: `${curves.map(cited).join("; ")}. ${notes.review} ${closing}`,
   };
 }

@@ -17,6 +17,9 @@ import { table } from "../parts/table.js";
 /** A scenario has the same dashes and symbol in every chart. */
 const LOOKS = { Offline: 0, Server: 1, Interactive: 2, SingleStream: 0, MultiStream: 1 };
 
+/** By unit. Any other is a rate. */
+const MEASURES = { ms: "latency", streams: "streams served" };
+
 const roundCount = (series) => distinct(series.flatMap(({ line }) => runsOf(line)).map((run) => run.round)).length;
 
 /** `series` are the scenarios of one benchmark that share a unit. */
@@ -44,7 +47,7 @@ function benchmarkChart(history, series, among) {
     lines: drawn,
     legend: series.map((each) => ({ text: each.scenario, colour, symbol: LOOKS[each.scenario] })),
   };
-  const title = `${taskText(first)}, ${first.higher_is_better ? "throughput" : "latency"}`;
+  const title = `${taskText(first)}, ${MEASURES[unit] ?? "throughput"}`;
   const about = `Its best run in each round. ${first.higher_is_better ? "Higher" : "Lower"} is better.`;
   const caption = {
     title: `${accelerator}: ${title}`,

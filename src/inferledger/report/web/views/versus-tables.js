@@ -56,7 +56,7 @@ export function ratiosTable(rows, names) {
       caveatSign(run),
       number(run, RATE),
       remarks(organizationOf(run.system)),
-      remarks(`with ${run.accelerator_count}, in ${run.round}`),
+      remarks(element("span.unbroken", {}, `with ${run.accelerator_count}, in ${run.round}`)),
     ],
   });
   const columns = [

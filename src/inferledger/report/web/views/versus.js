@@ -137,7 +137,7 @@ export async function versus(settings) {
   const rows = sortedBy(lanes, (row) => row.ratio, -1);
   const hasBoth = a.name && b.name;
   const title = hasBoth ? `${sideText(a)} against ${sideText(b)}` : "Compare two accelerators";
-  const [inA, inB] = [a, b].map((side) => [swatch(side.name), sideText(side)]);
+  const [inA, inB] = [a, b].map((side) => element("span.side", {}, swatch(side.name), sideText(side)));
   const top = [
     heading({ above: ["Compare"], title: hasBoth ? [inA, element("span.joiner", {}, " against "), inB] : title }),
     picker(a, b, new Set(meetings.map((meeting) => meeting.b.name)), among),
