@@ -48,7 +48,7 @@ def column_lineage(tables: Tables) -> dg.TableColumnLineage:
         for column in RESULTS.columns
         if column.formula
     }
-    read = tables["lineage"].filter(pl.col("path").is_not_null()).select("column_name", "log_key").unique()
+    read = tables["lineage"].lazy().drop_nulls("path").select("column_name", "log_key").unique().collect()
     for column, key in sorted(read.drop_nulls().rows()):
         inputs.setdefault(column, []).append(dg.TableColumnDep("parsed_files", key))
     return dg.TableColumnLineage(inputs)
