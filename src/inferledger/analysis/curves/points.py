@@ -40,7 +40,7 @@ IS_PACED = pl.col("offline") != "dedicated"
 
 
 def has_curves(release: Release) -> bool:
-    return CURVE_POINTS.name in release.table_names
+    return CURVE_POINTS.name in release.stored_names
 
 
 def read_points(release: Release) -> pl.DataFrame:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from inferledger.audit.lineage.points import has_curves
+from inferledger.analysis.curves.points import has_curves
 from inferledger.release.dataset import Release
 from inferledger.rounds import ENDPOINTS
 from inferledger.schema import COMPARISON_TABLES, CURVE_POINTS, RESULTS, SYSTEMS

@@ -5,16 +5,13 @@ from urllib.parse import unquote
 
 import polars as pl
 
+from inferledger.analysis.curves.points import has_curves
 from inferledger.analysis.lookup import matching_results
 from inferledger.analysis.names import listed
 from inferledger.audit.lineage.trace import Trace, finding_inputs, require_column, traced_values
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
 from inferledger.schema.curves import CURVE_FILES, CURVE_FINDINGS, CURVE_LINEAGE, CURVE_POINTS
-
-
-def has_curves(release: Release) -> bool:
-    return CURVE_POINTS.name in release.stored_names
 
 
 def find_point(release: Release, text: str) -> str | None:

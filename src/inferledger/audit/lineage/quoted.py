@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from inferledger.audit.lineage.points import has_curves
+from inferledger.analysis.curves.points import has_curves
 from inferledger.audit.lineage.trace import NO_FIGURES
 from inferledger.errors import UsageError
 from inferledger.release.dataset import Release
