@@ -3,6 +3,7 @@
 import json
 import shlex
 from typing import NamedTuple
+from xml.etree import ElementTree
 
 import polars as pl
 import pytest
@@ -123,6 +124,18 @@ def test_a_round_for_each_side_is_versus(case):
 def test_real_comparisons_are_versus(real, settings):
     real.report.open(view="versus", **settings)
     assert_is_versus(real)
+
+
+def test_a_comparison_is_saved_with_its_ratios_and_cautions(case):
+    a, b, *_ = leaders(inferledger.open(case.dataset), "v6.0")
+    with case.report.open(view="versus", a=a, b=b).page.expect_download() as download:
+        case.report.page.click("#ratios .save >> text=SVG")
+    texts = [node.text for node in ElementTree.parse(download.value.path()).findall(".//{*}text")]
+    lanes, words = case.said()["lanes"], " ".join(texts)
+    ratios = [shown_as(text) for text in texts if text.endswith("\N{MULTIPLICATION SIGN}")]
+    assert ratios == sorted((lane["ratio"] for lane in lanes), reverse=True)
+    assert all(caution in words for lane in lanes for caution in lane["cautions"])
+    assert f"{a} against {b}" in words and "Source: " in words
 
 
 def test_a_spelling_is_no_difference_and_a_doubt_is_said_once(show, dataset, demo):

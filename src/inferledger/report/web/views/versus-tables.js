@@ -2,26 +2,22 @@
 
 import { element, joined } from "../base/dom.js";
 import { counted, times, valueText } from "../base/format.js";
-import { highest } from "../base/lists.js";
+import { directions, leadersColour, ratioScale } from "../charts/ratios.js";
 import { RATE, TOKENS, caveatSign, number, quotient, remarks, workedOut } from "../parts/figures.js";
 import { labelOf, unitOf } from "../parts/labels.js";
 import { aside } from "../parts/layout.js";
-import { colourOf, laneLink, laneText, organizationOf } from "../parts/names.js";
+import { laneLink, laneText, organizationOf } from "../parts/names.js";
 import { table } from "../parts/table.js";
 
-/** The scale is logarithmic, so that twice and half are as far from the middle. */
 function ratioColumn(rows, names) {
-  const reach = Math.max(
-    0.1,
-    highest(rows.flatMap((row) => [row.lowest, row.highest].map((ratio) => Math.abs(Math.log(ratio))))),
-  );
-  const at = (ratio) => `${50 + (46 * Math.log(ratio)) / reach}%`;
+  const shareOf = ratioScale(rows);
+  const at = (ratio) => `${100 * shareOf(ratio)}%`;
   const cell = (row) => {
-    const colour = colourOf((row.ratio >= 1 ? row.a : row.b).accelerator);
+    const colour = leadersColour(row);
     const style = `--at: ${at(row.ratio)}; --from: ${at(row.lowest)}; --to: ${at(row.highest)}; --colour: ${colour}`;
     return element("span.ratio", { style, "aria-hidden": "true" }, element("span.range"), element("span.dot"));
   };
-  return { label: `← ${names[1]} ahead · ${names[0]} ahead →`, kind: "scale", cell };
+  return { label: directions(names), kind: "scale", cell };
 }
 
 const tokensRatio = ({ a, b, countTokensAlike }) =>

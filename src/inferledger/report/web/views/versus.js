@@ -5,6 +5,7 @@ import { block, data, roundNames } from "../base/data.js";
 import { element, joined, link } from "../base/dom.js";
 import { shellWord, times } from "../base/format.js";
 import { alphabetical, distinct, firstOfEach, sortedBy } from "../base/lists.js";
+import { saveRatios } from "../charts/ratios.js";
 import { amongIn, amongToggle, amongWords } from "../parts/among.js";
 import { card, commandLine, controls, folding, heading, nothing, notice, select } from "../parts/layout.js";
 import { acceleratorLink, laneText, shortName, swatch } from "../parts/names.js";
@@ -159,7 +160,11 @@ export async function versus(settings) {
     top,
     distinct(quotedRounds.flatMap((name) => data.rounds.get(name).notes)).map((text) => notice(text)),
     verdict(rows, a, b),
-    card({ id: "ratios", title: "Lane by lane", about }, ratiosTable(rows, names)),
+    card(
+      { id: "ratios", title: "Lane by lane", about },
+      ratiosTable(rows, names),
+      saveRatios(rows, names, title, answers.what_a_ratio_is),
+    ),
     folding(
       { id: "differences", title: "What else differs between the two best runs" },
       differenceTables(rows, names, answers.qualifiers),
