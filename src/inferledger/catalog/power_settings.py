@@ -22,7 +22,7 @@ class StatedWatts(NamedTuple):
     """Whether the words say that it was set, and is not just the part's rating."""
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def stated_watts(text: str, accelerator_model: str | None) -> StatedWatts | None:
     """The one wattage that a text gives an accelerator. A limit may stand beside the rating that it lowers."""
     if not _WATTS.search(affirmed(text)):
@@ -48,12 +48,12 @@ def _is_of_accelerator(clause: str, model: str | None) -> bool:
     return bool(re.search(words.of_accelerator, clause)) or (model is not None and model.lower() in clause)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def named_power_mode(text: str) -> str | None:
     return next(iter(names_in(text, power_words().modes)), None)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def mode_in_watts(text: str) -> str | None:
     """A setting such as a Jetson's MODE_15W. It binds the whole module, even where only its processor is used."""
     wattages = {int(after or before) for after, before in _MODE_IN_WATTS.findall(affirmed(text))}

@@ -44,20 +44,22 @@ def power_words() -> PowerWords:
     return _file().power
 
 
-@lru_cache(maxsize=4096)
+# The caches of texts that differ from system to system are small. Old entries would lie scattered among the memory
+# that curation frees, and keep half a gigabyte of a large round from going back to the system.
+@lru_cache(maxsize=256)
 def plain(text: str) -> str:
     """The text in lower case, with ordinary spaces and hyphens."""
     normalised = unicodedata.normalize("NFKC", text[:_LONGEST]).lower()
     return " ".join(re.sub("[\u2010-\u2015]", "-", normalised).split())
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def affirmed(text: str) -> str:
     """The plain text without what it denies, as in "PCIe, no NVLink"."""
     return re.sub(_file().denial, " ", plain(text))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def is_placeholder(text: str) -> bool:
     return re.fullmatch(_file().placeholder, plain(text)) is not None
 
