@@ -54,6 +54,5 @@ def _show(release: "Release", out: str) -> None:
     write_report(release, report)
     say(f"\nOpen {report} for the same as charts, or try:")
     say(f"  inferledger size --dataset {shlex.quote(out)} --benchmark llama2-70b --rate 500 --max-ttft-ms 1500")
-    say(
-        f'  inferledger query --dataset {shlex.quote(out)} "SELECT accelerator, score, score_unit FROM results LIMIT 5"'
-    )
+    leaders = "SELECT round, benchmark, scenario, accelerator FROM leaderboard WHERE place = 1"
+    say(f'  inferledger query --dataset {shlex.quote(out)} "{leaders}"')
