@@ -14,7 +14,7 @@ def s3(monkeypatch):
         yield server
 
 
-@pytest.fixture(params=["disk", "s3"])
+@pytest.fixture(params=["disk", pytest.param("s3", marks=pytest.mark.slow)])
 def location(request, tmp_path):
     return tmp_path / "dataset" if request.param == "disk" else request.getfixturevalue("s3").url("some/dataset")
 

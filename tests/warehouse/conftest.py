@@ -102,7 +102,7 @@ def duck(tmp_path):
     return DuckDB(tmp_path / "warehouse.duckdb")
 
 
-@pytest.fixture(params=["duck", "postgres"])
+@pytest.fixture(params=["duck", pytest.param("postgres", marks=pytest.mark.slow)])
 def warehouse(request):
     return request.getfixturevalue(request.param)
 
