@@ -56,6 +56,22 @@ def test_each_task_has_one_name_with_a_tier_only_where_tiers_do_not_compare(mark
     assert set(board.filter(round="v5.0", benchmark="llama2-70b")["scenario"]) == {"Server", "Interactive"}
 
 
+def test_a_run_has_its_task_and_model_whether_or_not_its_benchmark_keeps_a_tier(market):
+    board = inferledger.open(market).table("leaderboard")
+    described = board.filter(pl.col("benchmark").is_in(["llama2-70b", "bert-99.9", "3d-unet-brats"]))
+    assert set(described.select("benchmark", "task", "reference_model").rows()) == {
+        ("llama2-70b", "question answering", "Llama 2 70B"),
+        ("bert-99.9", "question answering", "BERT-Large"),
+        ("3d-unet-brats", "medical image segmentation", "3D U-Net"),
+    }
+
+
+def test_a_benchmark_that_the_catalog_lacks_keeps_its_runs_and_has_no_task(rounds):
+    rounds.add("new", 60, 1, model="unheard-of")
+    board = derived_tables(rounds.inputs(), [LEADERBOARD])["leaderboard"]
+    assert board.select("benchmark", "task", "reference_model").rows() == [("unheard-of", None, None)]
+
+
 def test_an_older_releases_lanes_do_not_join_two_tasks(rounds):
     rounds.add("old", 60, 1, model="3d-unet-99", round="v1.0")
     inputs = rounds.inputs()

@@ -4,15 +4,17 @@ import polars as pl
 
 from inferledger.catalog.benchmarks import benchmark_for
 from inferledger.derived.counting import DEFAULT_STANDARD, PLACE, Standard, counted_runs
-from inferledger.derived.dimensions import with_accelerator_names
-from inferledger.schema.frames import LANE
+from inferledger.derived.dimensions import benchmarks, with_accelerator_names
+from inferledger.schema.dimensions import BENCHMARKS
+from inferledger.schema.frames import LANE, with_declared_columns
 
 
 def leaderboard(results: pl.DataFrame, systems: pl.DataFrame, standard: Standard = DEFAULT_STANDARD) -> pl.DataFrame:
     runs = counted_runs(results, standard.filters()).rows.with_columns(place=PLACE)
     vendors = systems.select("system_key", "accelerator_vendor")
     described = with_accelerator_names(runs, results).join(vendors, on="system_key", how="left", validate="m:1")
-    return _with_benchmark_as_typed(described)
+    tasks = with_declared_columns(BENCHMARKS, benchmarks(results)).select("benchmark", "task", "reference_model")
+    return _with_benchmark_as_typed(described.join(tasks, on="benchmark", how="left", validate="m:1"))
 
 
 def _with_benchmark_as_typed(runs: pl.DataFrame) -> pl.DataFrame:

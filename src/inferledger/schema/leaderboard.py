@@ -5,15 +5,15 @@ from dataclasses import replace
 from inferledger.schema import shared
 from inferledger.schema.comparisons import of_results
 from inferledger.schema.details import SYSTEMS
-from inferledger.schema.dimensions import ACCELERATORS
+from inferledger.schema.dimensions import ACCELERATORS, BENCHMARKS
 from inferledger.schema.model import Column, Table
 
 _BENCHMARK = Column(
     "benchmark",
     "string",
     "The name that the commands take, such as `llama2-70b`. It has a tier only where the tiers don't compare, as in "
-    "`bert-99.9`, and each task has a name of its own. `results` and `benchmarks` add the tier to every name, so join "
-    "to `results` on `result_id`, and for the task and the model to `lanes` on `lane_id`.",
+    "`bert-99.9`, and each task has a name of its own. `results` and `benchmarks` add the tier to every name, so never "
+    "join on it. `task` and `reference_model` are here, and `result_id` leads to `results`.",
     required=True,
 )
 _PLACE = Column(
@@ -54,6 +54,7 @@ LEADERBOARD = Table(
         SYSTEMS.column("accelerator_vendor"),
         *of_results("power_mode", "precision", "engine"),
         *of_results("batch_size", "tensor_parallel", "is_disaggregated", "kv_cache_precision", "speculative_decoding"),
+        *map(BENCHMARKS.column, ("task", "reference_model")),
         *shared.SUITE_FLAGS,
         *shared.TIER_FLAGS,
         *of_results("round_order", "lane_id", "result_id", "source_url"),
