@@ -1,16 +1,20 @@
 """Lists say what they show: their filters, their order, their rows' names, and the choices that they keep."""
 
 import json
+import re
+from contextlib import closing
 
 import pytest
 
 import inferledger
+from inferledger.catalog.rounds import known_rounds
 from inferledger.demo.logs import Run
 from inferledger.derived import derived_tables
 from inferledger.release.candidate import RoundUpdate
 from inferledger.release.dataset import Dataset
 from inferledger.release.manifest import RoundEntry
 from inferledger.release.publish import publish
+from inferledger.rounds import round_number
 from inferledger_cli.numbers import parse_number
 from support import trees
 from support.browsers import Chromium
@@ -76,6 +80,26 @@ def test_the_caption_follows_the_sort(report):
     report.page.click("#leaderboard th >> text=TTFT")
     assert report.text("#leaderboard .order") == "Sorted by TTFT, rising."
     assert "best first" not in report.text("#leaderboard").lower()
+
+
+def test_a_lanes_progress_leaves_a_gap_for_each_lacking_round_and_has_a_place_for_a_private_one(
+    chromium, page_of, tmp_path
+):
+    directory = "closed/Acme/results/box/llama2-70b-99/Offline"
+    updates = []
+    for name, rate in (("v4.1", 80.0), ("v9.0", 120.0)):
+        tables = trees.curate(trees.result(directory, Run("Offline", rate, 290)), name)
+        entry = RoundEntry(repository=f"inference_results_{name}", commit="c" * 40, inputs_digest=name)
+        updates.append(RoundUpdate(name, entry, waved_through(tables)))
+    publish(Dataset(tmp_path), updates, compare=lambda tables: waved_through(derived_tables(tables)))
+    between = [name for name in known_rounds() if round_number(name) > round_number("v4.1")]
+
+    with closing(Chromium(chromium).load(page_of(tmp_path))) as page:
+        page.open(round="v4.1", benchmark="llama2-70b", scenario="Offline")
+        assert [text for text in page.texts("#progress svg text") if re.fullmatch(r"v[\d.]+", text)] == [
+            *("v4.1", *between, "v9.0")
+        ]
+        assert f"The dataset lacks {', '.join(between)}." in page.texts("#progress .note")
 
 
 def test_a_cut_list_says_so(report):

@@ -8,7 +8,7 @@ import polars as pl
 
 from inferledger.analysis.matrix import HAS_ONE_ACCELERATOR
 from inferledger.analysis.runs import RATE
-from inferledger.analysis.scope import every_round
+from inferledger.analysis.scope import every_round, rounds_of
 from inferledger.catalog.round_history import announcement, rule_changes
 from inferledger.catalog.rounds import known_rounds
 from inferledger.derived.counting import IS_LATENCY_SCENARIO, Standard, best_first
@@ -65,7 +65,8 @@ def trends_block(release: Release, results: pl.DataFrame) -> Block:
     with_suites = set(results.drop_nulls("suite")["round"])
     without_suites = [name for name in rounds if name not in with_suites]
     return {
-        "rounds": [_round(name, rounds) for name in sorted({*known_rounds(), *rounds}, key=round_number)],
+        "rounds": _axis(rounds),
+        "rounds_with_unofficial": _axis(rounds_of(results)),
         "rounds_without_suites": without_suites,
         "trends": [
             trend for measured in _parts(runs["available"], *_MEASURE) for trend in _trends(measured, without_suites)
@@ -83,6 +84,11 @@ def _accelerator_lines(runs: pl.DataFrame) -> list[dict[str, object]]:
 def _parts(runs: pl.DataFrame, *columns: str) -> list[pl.DataFrame]:
     """In the order of those columns. Each part comes best first."""
     return best_first(runs).sort(columns, maintain_order=True).partition_by(columns)
+
+
+def _axis(held: list[str]) -> list[dict[str, object]]:
+    """Every round that is known or held, oldest first."""
+    return [_round(name, held) for name in sorted({*known_rounds(), *held}, key=round_number)]
 
 
 def _round(name: str, held: list[str]) -> dict[str, object]:

@@ -1,13 +1,14 @@
 // A lane's charts. One that would have a single point is left out.
 
-import { data } from "../base/data.js";
+import { block } from "../base/data.js";
 import { element } from "../base/dom.js";
 import { change, figure, percent } from "../base/format.js";
 import { distinct, groups, highest, sortedBy } from "../base/lists.js";
 import { bars } from "../charts/bars.js";
 import { chart } from "../charts/chart.js";
 import { creditOf } from "../charts/credit.js";
-import { byAccelerator } from "../charts/runs.js";
+import { overRounds } from "../charts/rounds.js";
+import { briefName, byAccelerator } from "../charts/runs.js";
 import { shareOfBest } from "../parts/by-round.js";
 import { RATE, RATE_UNIT, TOKENS, meritOf, meritUnit } from "../parts/figures.js";
 import { card } from "../parts/layout.js";
@@ -118,36 +119,29 @@ function scalingChart(pairs) {
   return chartCard({ id: "scaling", title: "Scaling", about }, { points, lines, x, y }, endsOf(pairs), series);
 }
 
-function progressChart(all) {
+async function progressChart(all) {
   const pairs = all.filter(({ base, run }) => base[meritOf(base)] !== null && run[meritOf(run)] !== null);
   if (!pairs.length) return null;
   const column = meritOf(pairs[0].run);
-  const ends = new Set(endsOf(pairs).map((run) => run.round));
-  const rounds = [...data.rounds.keys()].filter((name) => ends.has(name));
+  const history = await block("trends");
+  const nameOf = (run) => `${briefName(run)} in ${run.round}`;
+  const { placeOf, ...axis } = overRounds(history.rounds_with_unofficial, [], endsOf(pairs), nameOf);
   const highestFirst = sortedBy(pairs, ({ run }) => run[column], -1);
   const series = byAccelerator(highestFirst.map((pair) => pair.run));
   const lines = highestFirst.map((pair) => {
     const moved = `${organizationOf(pair.run.system)}, ${sizeText(pair.run)}: ${change(changeOf(pair))} in ${changedColumn(pair) === "score" ? "score" : "samples/s"}`;
     const end = (run) =>
-      series.point(
-        run,
-        rounds.indexOf(run.round),
-        run[column],
-        column,
-        `${figure(run[column])} in ${run.round}`,
-        moved,
-      );
+      series.point(run, placeOf(run.round), run[column], column, `${figure(run[column])} in ${run.round}`, moved);
     return { colour: colourOf(pair.run.accelerator), points: [end(pair.run), { ...end(pair.base), label: null }] };
   });
-  const x = { title: "round", ticks: rounds.map((_, index) => index), text: (index) => rounds[index] };
   const y = { title: meritUnit(pairs[0].run), log: "auto" };
-  const drawing = { points: lines.flatMap((line) => line.points), lines, x, y };
+  const drawing = { ...axis, points: lines.flatMap((line) => line.points), lines, y };
   const about =
     "Each line is one submitter's best on the same accelerator and count. The files can't prove what caused a change.";
   return chartCard({ id: "progress", title: "Progress over rounds", about }, drawing, endsOf(pairs), series);
 }
 
-export function laneCharts(runs, scaling, progress) {
+export async function laneCharts(runs, scaling, progress) {
   const hasTokenLatency = runs.some((run) => run.ttft_p99_ms !== null);
   return [
     bestBars(runs),
@@ -157,6 +151,6 @@ export function laneCharts(runs, scaling, progress) {
       latencyChart(runs, "latency_p99_ms", "latency_limit_ms", "p99 latency", "Throughput against latency"),
     lengthChart(runs),
     scalingChart(scaling),
-    progressChart(progress),
+    await progressChart(progress),
   ];
 }

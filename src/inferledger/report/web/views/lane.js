@@ -130,7 +130,7 @@ export async function lane(settings) {
     runs.length ? leaderboard(runs, among) : noRuns(results, among),
     runs.length === 1 && lonelyRun(runs[0], results),
     leftOut(results, among),
-    grid(laneCharts(runs, scaling, progress)),
+    grid(await laneCharts(runs, scaling, progress)),
     scaling.length > 0 && folding({ id: "scaling-pairs", title: "Scaling, pair by pair" }, scalingTable(scaling)),
     progress.length > 0 && folding({ id: "progress-pairs", title: "Progress, pair by pair" }, progressTable(progress)),
     neighbours(shown, runs, among),
