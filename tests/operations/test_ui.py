@@ -90,11 +90,14 @@ def test_an_operator_is_shown_the_truth(page, upstream, dataset, alerts, tmp_pat
         page.get_by_text("Passed (2)").wait_for()
 
         # The sensor is switched on, and finds a correction to v5.1 and a v6.0 that has lost half its results.
-        upstream.push("v5.1", {SYSTEM: small_round()[SYSTEM].replace("Acme 8x", "Better 8x")})
+        correction = upstream.push("v5.1", {SYSTEM: small_round()[SYSTEM].replace("Acme 8x", "Better 8x")})
         upstream.push("v6.0", {path: None for path in small_round() if path.startswith(SERVER)})
         page.goto(f"{site}/locations/inferledger/sensors/upstream_changes")
         page.locator("label:has(input[type=checkbox])").first.click()
-        finished_runs(dev, instance, 8)
+        # The runs race. v5.1's release records v6.0's failure if that came first, and otherwise an eighth run does.
+        dev.wait_for(lambda: dataset.latest().manifest.rounds["v6.0"].status == "failed", "a release with the failure")
+        finished_runs(dev, instance, 7)
+        assert [entry.commit for entry in dataset.latest().manifest.rounds.values()] == [correction, good]
         page.get_by_text(re.compile(r"v5\.1 is current.*v6\.0 is failed: .*would shrink")).first.wait_for()
         page.goto(f"{site}/assets/published_round?view=partitions&partition=v6.0")
         page.get_by_text("failed, and did not materialize").first.wait_for()
@@ -109,7 +112,7 @@ def test_an_operator_is_shown_the_truth(page, upstream, dataset, alerts, tmp_pat
         assert [alert["round"] for alert in alerts] == ["v4.1", "v6.0"]
 
         # The warehouse is deleted, and the run that is to load it again loses its process.
-        runs_before = len(finished_runs(dev, instance, 8))
+        runs_before = len(finished_runs(dev, instance, 7))
         warehouse.unlink()
         started = dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED])
         (run,) = dev.wait_for(lambda: instance.get_runs(started), "a run for the warehouse")

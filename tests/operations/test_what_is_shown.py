@@ -42,6 +42,22 @@ def test_a_refused_round_is_shown_as_failed_until_it_is_mended(deployed, upstrea
     assert dataset.latest().manifest.rounds["v6.0"].results == 1
 
 
+def test_a_failure_that_the_next_release_records_needs_no_run_of_its_own(deployed, upstream, dataset):
+    good = upstream.push("v6.0", small_round())
+    assert deployed.run(name="v6.0").success
+    upstream.push("v6.0", WITHOUT_SERVER)
+    upstream.push("v5.1", small_round())
+
+    assert not deployed.run(name="v6.0").success
+    assert deployed.run(name="v5.1").success
+    assert deployed.follow_up() is None
+
+    refused = dataset.latest().manifest.rounds["v6.0"]
+    assert (refused.status, refused.commit, refused.results) == ("failed", good, 2)
+    assert deployed.shown() == {"v5.1": "MATERIALIZED", "v6.0": "FAILED"}
+    assert list(deployed.latest_facts("release")["failures"]) == ["v6.0"]
+
+
 def test_a_round_that_holds_only_a_readme_is_shown_as_failed(deployed, upstream, dataset):
     upstream.push("v6.0", {"README.md": "Coming soon\n"})
     assert not deployed.run(name="v6.0").success

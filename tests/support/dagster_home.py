@@ -25,4 +25,9 @@ def finished_runs(service, instance, count):
         runs = instance.get_runs(ascending=True)
         return len(runs) >= count and all(run.is_finished for run in runs) and runs
 
-    return service.wait_for(ended, f"{count} finished runs")
+    try:
+        return service.wait_for(ended, f"{count} finished runs")
+    except AssertionError as error:
+        for run in instance.get_runs(ascending=True):
+            error.add_note(f"{run.job_name} {run.tags.get('dagster/partition', '')}: {run.status.name}")
+        raise
