@@ -12,6 +12,7 @@ from support.s3 import S3Server
 
 pytestmark = pytest.mark.slow
 pytest.importorskip("dagster_celery")
+forgetful_worker = pytest.importorskip("support.forgetful_worker")
 
 DEPLOY = REPOSITORY / "deploy"
 
@@ -30,6 +31,7 @@ def test_two_workers_with_no_shared_folder_publish_the_same_bytes(upstream, data
             "INFERLEDGER_OUT": s3.url("dataset"),
             "INFERLEDGER_WORK": s3.url("work"),
             "INFERLEDGER_TRIGGER": "sensor",
+            "PYTHONPATH": str(REPOSITORY / "tests"),
         }
         for name, value in shared.items():
             monkeypatch.setenv(name, value)
@@ -37,10 +39,10 @@ def test_two_workers_with_no_shared_folder_publish_the_same_bytes(upstream, data
         daemon = machine(tmp_path / "daemon", ["dagster-daemon", "run", "-w", WORKSPACE], DEPLOY / "dagster.yaml")
         instance = stack.enter_context(dg.DagsterInstance.from_config(daemon.environment["DAGSTER_HOME"]))
         start = ["dagster-celery", "worker", "start", "-A", "dagster_celery.app", "-y", DEPLOY / "celery.yaml"]
+        # It is chance which worker takes a step, so no step may find the files or the process of an earlier one.
+        forgetting = ["--includes", forgetful_worker.__name__, "--", "--concurrency=1", "--max-tasks-per-child=1"]
         workers = [
-            stack.enter_context(
-                machine(tmp_path / name, [*start, "-n", name, "--", "--concurrency=1"], DEPLOY / "dagster.yaml")
-            )
+            stack.enter_context(machine(tmp_path / name, [*start, "-n", name, *forgetting], DEPLOY / "dagster.yaml"))
             for name in ("one", "two")
         ]
         for worker in workers:
@@ -55,14 +57,9 @@ def test_two_workers_with_no_shared_folder_publish_the_same_bytes(upstream, data
             assert theirs.parquet(table) == ours.parquet(table), table
 
         logs = [instance.all_logs(run.run_id) for run in runs]
-        assert {"one", "two"} in [workers_in(log) for log in logs], "No run passed its work between the workers."
+        steps = sum(len(instance.get_run_step_stats(run.run_id)) for run in runs)
+        assert sum(worker.output().count(forgetful_worker.EMPTIED) for worker in workers) == steps
         assert not (tmp_path / "daemon" / "cache").exists()
         said = dg.serialize_value([runs, logs]) + "".join(service.output() for service in (daemon, *workers))
         for secret in (upstream.token, redis_server.PASSWORD, PASSWORD, s3.environment["AWS_SECRET_ACCESS_KEY"]):
             assert secret not in said
-
-
-def workers_in(log):
-    events = [entry.dagster_event for entry in log if entry.dagster_event and entry.dagster_event.is_engine_event]
-    names = [event.engine_event_data.metadata.get("Celery worker") for event in events]
-    return {name.value.partition("@")[0] for name in names if name}
