@@ -12,12 +12,13 @@ from support.s3 import S3Server
 
 pytestmark = pytest.mark.slow
 pytest.importorskip("dagster_celery")
-forgetful_worker = pytest.importorskip("support.forgetful_worker")
 
 DEPLOY = REPOSITORY / "deploy"
 
 
 def test_two_workers_with_no_shared_folder_publish_the_same_bytes(upstream, dataset, tmp_path, monkeypatch):
+    from support import forgetful_worker  # It imports Celery, which is optional.
+
     for name, files in demo_rounds().items():
         upstream.push(name, files)
     cli.run("build")
